@@ -1,0 +1,1 @@
+"""What a person is doing, from their skeleton."""

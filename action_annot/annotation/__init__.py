@@ -1,0 +1,1 @@
+"""The offline run and its store."""

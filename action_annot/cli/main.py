@@ -1,0 +1,1 @@
+"""The entry point: the list of commands, and refusals turned into one message."""

@@ -1,0 +1,1 @@
+"""Scores of an annotation against truth."""

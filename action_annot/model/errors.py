@@ -1,0 +1,33 @@
+"""Refusals: problems that the user can mend. Each message names the cause and the remedy."""
+
+
+class ActionAnnotError(Exception):
+    """Base of every refusal. The command line prints these without a traceback."""
+
+
+class BagError(ActionAnnotError):
+    """A recording cannot be read, or lacks what the job needs."""
+
+
+class MessageError(ActionAnnotError):
+    """One message holds something that cannot be decoded."""
+
+
+class CellFileError(ActionAnnotError):
+    """A cell file is unreadable or invalid."""
+
+
+class BackgroundError(ActionAnnotError):
+    """A background cannot be read, or does not fit the sensors."""
+
+
+class WeightsError(ActionAnnotError):
+    """A network's weights are missing or damaged."""
+
+
+class StoreError(ActionAnnotError):
+    """An annotation cannot be opened or written."""
+
+
+class ClipError(ActionAnnotError):
+    """A motion clip is unreadable or lacks joints."""

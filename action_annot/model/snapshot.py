@@ -1,0 +1,86 @@
+"""The finished result for one frame set, and its form as a line of JSON."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from action_annot.model.arrays import Floats
+from action_annot.model.skeleton import JOINT_NAMES, Skeleton
+
+PERSON = "person"
+OBJECT = "object"
+
+PixelBox = tuple[int, int, int, int]
+"""Left, top, right, bottom."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entity:
+    """A person or an object at one moment. `center` and `size` (3,) give a world-aligned box in metres."""
+
+    id: int
+    label: str
+    center: Floats
+    size: Floats
+    boxes: dict[str, PixelBox] = field(default_factory=dict)
+    skeleton: Skeleton | None = None
+    posture: str | None = None
+    actions: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        joints, confidence = {}, {}
+        if self.skeleton:
+            for index in np.flatnonzero(np.isfinite(self.skeleton.joints[:, 0])):
+                joints[JOINT_NAMES[index]] = _to_millimetre(self.skeleton.joints[index])
+                confidence[JOINT_NAMES[index]] = round(float(self.skeleton.confidence[index]), 2)
+        return {
+            "id": self.id,
+            "class": self.label,
+            "center": _to_millimetre(self.center),
+            "size": _to_millimetre(self.size),
+            "boxes": {sensor: list(box) for sensor, box in self.boxes.items()},
+            "joints": joints,
+            "joint_confidence": confidence,
+            "posture": self.posture,
+            "actions": list(self.actions),
+        }
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> Self:
+        skeleton = None
+        if joints := record.get("joints"):
+            given = record.get("joint_confidence", {})
+            skeleton = Skeleton(
+                np.array([joints.get(name, [np.nan] * 3) for name in JOINT_NAMES], float),
+                np.array([given.get(name, name in joints) for name in JOINT_NAMES], float),
+            )
+        return cls(
+            record["id"],
+            record["class"],
+            np.array(record["center"], float),
+            np.array(record["size"], float),
+            {sensor: tuple(box) for sensor, box in record.get("boxes", {}).items()},
+            skeleton,
+            record.get("posture"),
+            tuple(record.get("actions", ())),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Everything in view at one frame set."""
+
+    stamp_ns: int
+    entities: tuple[Entity, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"stamp_ns": self.stamp_ns, "objects": [entity.to_json() for entity in self.entities]}
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> Self:
+        return cls(record["stamp_ns"], tuple(Entity.from_json(entity) for entity in record["objects"]))
+
+
+def _to_millimetre(metres: Floats) -> list[float]:
+    return [round(value, 3) for value in metres.tolist()]

@@ -1,0 +1,18 @@
+"""Rigid transforms as (4, 4) matrices."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from action_annot.model.arrays import Floats
+
+LINK_FROM_OPTICAL = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+"""REP-103: a body frame has x forward and z up; its optical frame has z forward and y down."""
+
+
+def rigid(translation: Sequence[float] | Floats, rotation: Rotation) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3] = rotation.as_matrix()
+    matrix[:3, 3] = translation
+    return matrix

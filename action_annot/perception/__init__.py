@@ -1,0 +1,1 @@
+"""From depth and colour to tracked, classified objects with skeletons."""

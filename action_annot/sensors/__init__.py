@@ -1,0 +1,1 @@
+"""Reading and writing bags, finding their sensors, and grouping their frames."""

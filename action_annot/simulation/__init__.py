@@ -1,0 +1,1 @@
+"""Simulated cells, written as bags with ground truth."""
