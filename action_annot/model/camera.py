@@ -49,7 +49,9 @@ class Intrinsics:
         elif self.fisheye:
             rays[:, :2] = cv2.fisheye.undistortPoints(pixels[:, None], *self._opencv)[:, 0]
         else:
-            rays[:, :2] = cv2.undistortPoints(pixels[:, None], *self._opencv, criteria=_UNDISTORT_UNTIL)[:, 0]
+            same = np.eye(3)
+            flat = cv2.undistortPointsIter(pixels[:, None], *self._opencv, same, same, _UNDISTORT_UNTIL)
+            rays[:, :2] = flat[:, 0]
         return rays
 
     def project(self, points: Floats) -> Floats:

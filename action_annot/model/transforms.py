@@ -16,3 +16,10 @@ def rigid(translation: Sequence[float] | Floats, rotation: Rotation) -> Floats:
     matrix[:3, :3] = rotation.as_matrix()
     matrix[:3, 3] = translation
     return matrix
+
+
+def look_at(position: Sequence[float] | Floats, target: Sequence[float] | Floats) -> Floats:
+    """The pose of an upright optical frame that faces a world point."""
+    x, y, z = np.subtract(target, position)
+    turn = Rotation.from_euler("ZY", [np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y))])
+    return rigid(position, turn) @ LINK_FROM_OPTICAL

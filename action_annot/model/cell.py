@@ -1,0 +1,97 @@
+"""What a user states about their cell. It overrides what a recording says."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import AfterValidator, Field, model_validator
+from scipy.spatial.transform import Rotation
+
+from action_annot.model.arrays import Floats
+from action_annot.model.camera import Intrinsics
+from action_annot.model.settings import Section, Settings
+from action_annot.model.transforms import look_at, rigid
+
+_MAX_COORDINATE_M = 200
+
+
+def _in_metres(point: tuple[float, float, float]) -> tuple[float, float, float]:
+    if max(map(abs, point)) > _MAX_COORDINATE_M:
+        raise ValueError(f"lies over {_MAX_COORDINATE_M} m from the origin; give it in metres")
+    return point
+
+
+Point = Annotated[tuple[float, float, float], AfterValidator(_in_metres)]
+
+
+class PoseEntry(Section):
+    """An optical frame in the world: turned by `quaternion` (x, y, z, w), or upright facing `look_at`."""
+
+    position: Point
+    quaternion: tuple[float, float, float, float] | None = None
+    look_at: Point | None = None
+
+    @model_validator(mode="after")
+    def _has_one_orientation(self) -> Self:
+        if (self.quaternion is None) == (self.look_at is None):
+            raise ValueError("give either quaternion or look_at")
+        if self.quaternion and abs((length := np.linalg.norm(self.quaternion)) - 1) > 0.02:
+            raise ValueError(f"the quaternion has length {length:.3f}; it must be 1")
+        if self.look_at and np.allclose(self.look_at[:2], self.position[:2]):
+            raise ValueError("look_at is straight above or below the position; give a quaternion")
+        return self
+
+    def matrix(self) -> Floats:
+        if self.look_at:
+            return look_at(self.position, self.look_at)
+        return rigid(self.position, Rotation.from_quat(self.quaternion))
+
+
+class LensEntry(Section):
+    width: int = Field(gt=0)
+    height: int = Field(gt=0)
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    distortion: tuple[float, ...] = Field(default=(), max_length=8)
+    fisheye: bool = False
+
+    @model_validator(mode="after")
+    def _is_a_lens(self) -> Self:
+        if not self.intrinsics().plausible:
+            raise ValueError("fx, fy, cx and cy do not fit an image of this size; give them in pixels")
+        return self
+
+    def intrinsics(self) -> Intrinsics:
+        return Intrinsics(**self.model_dump())
+
+
+class SensorEntry(Section):
+    enabled: bool = True
+    depth_topic: str | None = None
+    color_topic: str | None = None
+    pose: PoseEntry | None = None
+    depth_pose: PoseEntry | None = None
+    intrinsics: LensEntry | None = None
+    depth_intrinsics: LensEntry | None = None
+
+
+class Workspace(Section):
+    """A world-aligned box. Nothing outside it is foreground."""
+
+    min: Point
+    max: Point
+
+    @model_validator(mode="after")
+    def _is_not_empty(self) -> Self:
+        if any(low >= high for low, high in zip(self.min, self.max, strict=True)):
+            raise ValueError("min must be below max on every axis")
+        return self
+
+
+class Cell(Section):
+    version: Literal[1] = 1
+    world_frame: str | None = None
+    workspace: Workspace | None = None
+    sensors: dict[str, SensorEntry] = Field(default_factory=dict)
+    settings: Settings = Settings()

@@ -1,0 +1,48 @@
+"""Reading a cell file, with messages that name the line."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from action_annot.model.cell import Cell
+from action_annot.model.errors import CellFileError
+
+
+def load_cell(path: Path) -> Cell:
+    try:
+        document = YAML().load(path.read_bytes())
+    except OSError as error:
+        raise CellFileError(f"Cannot read the cell file {path}: {error.strerror}.") from error
+    except MarkedYAMLError as error:
+        raise CellFileError(f"{path}, line {error.problem_mark.line + 1}: {error.problem}.") from error
+    except YAMLError as error:
+        raise CellFileError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    try:
+        return Cell.model_validate({} if document is None else document)
+    except ValidationError as error:
+        problems = (_describe(document, problem) for problem in error.errors())
+        raise CellFileError("\n".join(f"{path}, {problem}" for problem in problems)) from error
+
+
+def _describe(document: Any, problem: Any) -> str:
+    reworded = {
+        "extra_forbidden": "unknown key; check its spelling and indentation",
+        "model_type": "expected `key: value` lines here",
+    }
+    cause = reworded.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+    place = ".".join(map(str, problem["loc"])) or "top level"
+    return f"line {_line_of(document, problem['loc'])}: {place}: {cause}."
+
+
+def _line_of(node: Any, keys: Sequence[str | int]) -> int:
+    """The line of the deepest of the keys that the file has."""
+    line = 0
+    with suppress(LookupError, AttributeError, TypeError):
+        for key in keys:
+            line, node = node.lc.data[key][0], node[key]
+    return line + 1

@@ -1,0 +1,53 @@
+"""What the sensors saw at one moment."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from action_annot.model.arrays import Floats, Image, Ints
+from action_annot.model.camera import Sensor
+
+LazyColour = Callable[[], Image | None]
+"""Gives BGR (height, width, 3), or None. Most images are never looked at, so they are decoded on demand."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """The sensors of a cell. Without `floor_known`, heights above the floor are a guess."""
+
+    sensors: tuple[Sensor, ...]
+    floor_known: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One sensor's images. `depth_mm` is uint16 (height, width) along the optical axis; 0 is no reading."""
+
+    depth_mm: Image
+    colour: LazyColour = lambda: None
+
+
+@dataclass(frozen=True, eq=False)
+class FrameSet:
+    """The frames that belong together, by sensor name. A sensor may be absent."""
+
+    stamp_ns: int
+    frames: Mapping[str, Frame]
+
+
+@dataclass(frozen=True, eq=False)
+class Foreground:
+    """What is not background, from all sensors.
+
+    `points` (n, 3) are world metres, `areas` (n,) the square metres that each stands for, and `sensors` (n,)
+    indexes into the rig. `pixels` (n, 2) is where a point lies in its own sensor's view.
+    """
+
+    frame_set: FrameSet
+    points: Floats
+    areas: Floats
+    sensors: Ints
+    pixels: Floats
+
+    @property
+    def stamp_ns(self) -> int:
+        return self.frame_set.stamp_ns

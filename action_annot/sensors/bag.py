@@ -1,0 +1,87 @@
+"""Streamed reading of rosbag2 recordings, in MCAP or sqlite3, without ROS."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from rosbags.rosbag2 import Reader, ReaderError
+from rosbags.serde import SerdeError
+from rosbags.typesys import Stores, get_typestore
+
+from action_annot.model.errors import BagError
+
+_STORAGE_SUFFIXES = (".mcap", ".db3")
+
+
+class Logged(NamedTuple):
+    topic: str
+    log_ns: int
+    message: Any
+
+
+def bag_name(path: Path) -> str:
+    path = path.resolve()
+    return path.stem if path.is_file() else path.name
+
+
+class Bag:
+    """A bag's folder, or one of its storage files."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # The standard messages read here have one layout in every ROS 2 release, and old bags hold no
+        # definitions of their own.
+        self._types = get_typestore(Stores.ROS2_JAZZY)
+        with ExitStack() as stack, self._refusing_damage():
+            readers = [stack.enter_context(Reader(part)) for part in _parts(path)]
+            self._readers = sorted(readers, key=lambda reader: reader.start_time)
+            self._open = stack.pop_all()
+        connections = [connection for reader in self._readers for connection in reader.connections]
+        self.types: dict[str, str] = {connection.topic: connection.msgtype for connection in connections}
+        self.counts: Counter[str] = Counter()
+        for connection in connections:
+            self.counts[connection.topic] += connection.msgcount
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()
+
+    def topics_of(self, *types: str) -> list[str]:
+        return sorted(topic for topic, kind in self.types.items() if kind in types)
+
+    def read(
+        self, topics: Collection[str], start_ns: int | None = None, stop_ns: int | None = None
+    ) -> Iterator[Logged]:
+        """Messages in the order of logging, from `start_ns` up to but not including `stop_ns`."""
+        with self._refusing_damage():
+            for reader in self._readers:
+                if wanted := [connection for connection in reader.connections if connection.topic in topics]:
+                    for connection, log_ns, raw in reader.messages(wanted, start_ns, stop_ns):
+                        message = self._types.deserialize_cdr(memoryview(raw), connection.msgtype)
+                        yield Logged(connection.topic, log_ns, message)
+
+    @contextmanager
+    def _refusing_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except (ReaderError, SerdeError, sqlite3.Error, OSError, UnicodeError) as error:
+            raise BagError(
+                f"{self.path} is not a readable rosbag2 recording ({str(error).rstrip('.')}). If it was cut "
+                "short, mend it with `mcap recover` or `ros2 bag reindex`."
+            ) from error
+
+
+def _parts(path: Path) -> list[Path]:
+    if not path.exists():
+        raise BagError(f"{path} does not exist. Give the folder of a rosbag2 recording.")
+    if path.suffix in _STORAGE_SUFFIXES or (path / "metadata.yaml").is_file():
+        return [path]
+    if path.is_dir() and (files := [file for file in path.iterdir() if file.suffix in _STORAGE_SUFFIXES]):
+        return sorted(files)
+    hint = " Convert a ROS 1 bag with `rosbags-convert`." if path.suffix == ".bag" else ""
+    raise BagError(f"{path} is not a rosbag2 recording. Give its folder, or an .mcap or .db3 file.{hint}")

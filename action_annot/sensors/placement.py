@@ -1,0 +1,92 @@
+"""Where each sensor stands, from the cell file and TF."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from action_annot.model.arrays import Floats
+from action_annot.model.camera import Camera, Sensor
+from action_annot.model.cell import Cell, SensorEntry
+from action_annot.model.errors import CellFileError
+from action_annot.model.transforms import LINK_FROM_OPTICAL
+from action_annot.sensors.discovery import Source
+from action_annot.sensors.pose_tree import PoseTree
+
+_WORLD_FRAMES = ("world", "map")
+_MIN_MOUNTING_HEIGHT_M = 0.3
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Sensors in one frame. Unless `grounded`, that frame is a sensor's own and the floor is yet to find."""
+
+    sensors: tuple[Sensor, ...]
+    grounded: bool
+    notes: tuple[str, ...]
+
+
+def place(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> Placement:
+    entries = {source.name: cell.sensors.get(source.name, SensorEntry()) for source in sources}
+    world = _world_frame(sources, tree, cell)
+    from_tf = {source.name: tree.pose(_view_frame(source), world) for source in sources}
+    stated = {name: entry.pose.matrix() for name, entry in entries.items() if entry.pose}
+    poses = {name: pose for name, pose in from_tf.items() if pose is not None}
+    if cell.world_frame and not poses and not stated:
+        raise CellFileError(f"TF connects no sensor to the cell file's world_frame, {cell.world_frame}.")
+
+    # A driver's own tree is rooted in the camera, and says nothing of where that stands.
+    mounted = all(np.linalg.norm(pose[:3, 3]) > _MIN_MOUNTING_HEIGHT_M for pose in poses.values())
+    grounded = bool(poses and (cell.world_frame or mounted))
+    if stated:
+        poses, grounded = (poses if grounded else {}) | stated, True
+    elif not grounded:
+        poses = _about_first_sensor(sources, poses)
+
+    sensors, notes = [], []
+    for source in sources:
+        if source.name in poses:
+            sensor, note = _assemble(source, poses[source.name], tree, entries[source.name])
+            sensors.append(sensor)
+            notes += note
+        elif poses:
+            notes.append(f"{source.name} is left out: TF has no pose for it. Give one in a cell file.")
+    return Placement(tuple(sensors), grounded, tuple(notes))
+
+
+def _view_frame(source: Source) -> str:
+    return (source.colour or source.depth).frame_id
+
+
+def _world_frame(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> str:
+    if cell.world_frame:
+        return cell.world_frame.lstrip("/")
+    chains = [tree.ancestors(_view_frame(source)) for source in sources]
+    named = (name for name in _WORLD_FRAMES if any(name in chain for chain in chains))
+    return next(named, None) or Counter(chain[-1] for chain in chains).most_common(1)[0][0]
+
+
+def _about_first_sensor(sources: Sequence[Source], poses: dict[str, Floats]) -> dict[str, Floats]:
+    """The poses as seen from a level first sensor; none if several sensors have no link to one another."""
+    frames = {_view_frame(source) for source in sources if source.name in poses}
+    if len(sources) > 1 and (len(poses) < 2 or len(frames) < len(poses)):
+        return {}
+    to_first = LINK_FROM_OPTICAL @ np.linalg.inv(next(iter(poses.values())))
+    return {name: to_first @ pose for name, pose in poses.items()}
+
+
+def _assemble(source: Source, pose: Floats, tree: PoseTree, entry: SensorEntry) -> tuple[Sensor, list[str]]:
+    notes = []
+    if entry.depth_pose:
+        depth_pose = entry.depth_pose.matrix()
+    elif (offset := tree.pose(source.depth.frame_id, _view_frame(source))) is not None:
+        depth_pose = pose @ offset
+    else:
+        depth_pose = pose
+        notes.append(
+            f"{source.name}: TF does not link its depth and colour cameras, so they are taken to coincide. "
+            "Give depth_pose in a cell file."
+        )
+    colour = source.colour and Camera(source.colour.intrinsics, pose)
+    return Sensor(source.name, Camera(source.depth.intrinsics, depth_pose), colour), notes

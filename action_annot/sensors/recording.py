@@ -1,0 +1,178 @@
+"""A bag seen as sensors and frame sets."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from action_annot.model.arrays import NS_PER_S, Image, Ints
+from action_annot.model.cell import Cell
+from action_annot.model.errors import BagError, MessageError
+from action_annot.model.frames import Frame, FrameSet
+from action_annot.sensors.bag import Bag, Logged
+from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source, Stream, find_sources
+from action_annot.sensors.placement import Placement, place
+from action_annot.sensors.pose_tree import PoseTree
+from action_annot.sensors.sync import Group, Stamped, Synchroniser
+from action_annot.wire.geometry import stamp_ns
+from action_annot.wire.images import decode_colour, decode_depth
+
+Span = tuple[int, int]
+"""First and last stamp, both included."""
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """For each message of a topic, in the order of logging: when it was captured, and when logged."""
+
+    stamps_ns: Ints
+    logs_ns: Ints
+    unstamped: int
+
+
+class Recording:
+    def __init__(self, bag: Bag, cell: Cell) -> None:
+        self.bag = bag
+        self._cell = cell
+        self.sources, self.notes = find_sources(self._firsts(*IMAGE_TYPES), self._firsts(INFO_TYPE), cell)
+        self._damaged: dict[str, set[int]] = {}
+        self._discarded: Counter[str] = Counter()
+
+    @cached_property
+    def placement(self) -> Placement:
+        if not self.sources:
+            return Placement((), False, ())
+        tree = PoseTree()
+        for logged in self.bag.read([t for t in self.bag.types if t.rpartition("/")[2] == "tf_static"]):
+            tree.add(logged.message)
+        return place(self.sources, tree, self._cell)
+
+    @cached_property
+    def times(self) -> dict[str, Times]:
+        """By topic. Takes one pass over the bag, which decodes no image."""
+        topics = [stream.topic for source in self.sources for stream in _streams(source)]
+        columns = {topic: array("q") for topic in topics}
+        for topic, log_ns, message in self.bag.read(topics):
+            columns[topic].extend((stamp_ns(message), log_ns))
+        pairs = {topic: np.array(column).reshape(-1, 2).T for topic, column in columns.items()}
+        return {
+            topic: Times(np.where(stamps > 0, stamps, logs), logs, int((stamps <= 0).sum()))
+            for topic, (stamps, logs) in pairs.items()
+        }
+
+    def problem(self) -> str | None:
+        """Why nothing can be annotated, if so."""
+        if not self.sources:
+            topics = ", ".join(sorted(self.bag.types)) or "none"
+            cause = " ".join(self.notes) or "Record a depth image with its camera_info."
+            return f"{self.bag.path} has no usable depth images. {cause} Topics found: {topics}."
+        if not self.placement.sensors:
+            names = ", ".join(source.name for source in self.sources)
+            return (
+                f"{self.bag.path} does not say where its sensors ({names}) stand. Record /tf_static, or "
+                "give their poses in a cell file."
+            )
+        return None
+
+    def span(self, start_s: float | None = None, end_s: float | None = None) -> Span:
+        """The stamps between two times, which count from the first depth image."""
+        stamps = self.depth_stamps()
+        first_ns, last_ns = int(stamps[0]), int(stamps[-1])
+        seconds = (stamps - first_ns) / NS_PER_S
+        inside = stamps[(seconds >= (start_s or 0)) & (seconds <= (np.inf if end_s is None else end_s))]
+        if not len(inside):
+            raise BagError(
+                f"No frame of {self.bag.path} lies between --start and --end. Give seconds from 0 to "
+                f"{(last_ns - first_ns) / NS_PER_S:.2f}, with --start before --end."
+            )
+        return int(inside[0]), int(inside[-1])
+
+    def depth_stamps(self) -> Ints:
+        """Those of every sensor, sorted."""
+        return np.unique(np.concatenate([self.times[s.depth.topic].stamps_ns for s in self.sources]))
+
+    def groups(self, span: Span) -> Iterator[Group]:
+        """The frame sets of a span, not yet decoded."""
+        sources = self._placed_sources()
+        synchroniser = Synchroniser({s.name: s.colour is not None for s in sources}, self._cell.settings.sync)
+        self._discarded = synchroniser.discarded
+        roles = {stream.topic: (s.name, stream is s.depth) for s in sources for stream in _streams(s)}
+        skew_ns = round(self._cell.settings.sync.max_skew_s * NS_PER_S)
+        for topic, log_ns, message in self._read(list(roles), (span[0] - skew_ns, span[1] + skew_ns)):
+            (sensor, is_depth), stamp = roles[topic], stamp_ns(message) or log_ns
+            if not is_depth or span[0] <= stamp <= span[1]:
+                yield from synchroniser.step(sensor, Stamped(stamp, log_ns, message), is_depth=is_depth)
+        yield from synchroniser.flush()
+
+    def samples(self, sensor: str, span: Span, count: int) -> Iterator[Group]:
+        """Up to `count` of one sensor's frames, spread evenly over a span."""
+        source = next(source for source in self.sources if source.name == sensor)
+        stamps = np.unique(self.times[source.depth.topic].stamps_ns)
+        stamps = stamps[(stamps >= span[0]) & (stamps <= span[1])]
+        for index in np.linspace(0, len(stamps) - 1, min(count, len(stamps))).round().astype(int):
+            stamp = int(stamps[index])
+            colour = source.colour and partial(self._nearest, source.colour.topic, stamp)
+            yield Group(stamp, {sensor: (self._nearest(source.depth.topic, stamp), colour)})
+
+    def decode(self, group: Group) -> FrameSet:
+        """Depth at once and colour on demand. A damaged image counts as absent, and is noted in `losses`."""
+        frames = {}
+        for source in self.sources:
+            depth, colour = group.messages.get(source.name, (None, None))
+            if (depth_mm := self._decode(source.depth, decode_depth, depth)) is not None:
+                lazy_colour = cache(partial(self._decode, source.colour, decode_colour, colour))
+                frames[source.name] = Frame(depth_mm, lazy_colour)
+        return FrameSet(group.stamp_ns, frames)
+
+    def losses(self) -> list[str]:
+        """Notes on images that could not be used."""
+        damaged = [f"{topic}: skipped {len(stamps)} damaged images." for topic, stamps in self._damaged.items()]
+        return damaged + [
+            f"{sensor}: skipped {count} depth images whose stamps were repeated or far out of order."
+            for sensor, count in self._discarded.items()
+            if count
+        ]
+
+    def _placed_sources(self) -> list[Source]:
+        placed = {sensor.name for sensor in self.placement.sensors}
+        return [source for source in self.sources if source.name in placed]
+
+    def _firsts(self, *types: str) -> dict[str, Any]:
+        topics = self.bag.topics_of(*types)
+        return {topic: logged.message for topic in topics for logged in islice(self.bag.read([topic]), 1)}
+
+    def _read(self, topics: list[str], span: Span) -> Iterator[Logged]:
+        """Reads only the part of the bag where the span's messages were logged."""
+        times = [self.times[topic] for topic in topics]
+        logs = np.concatenate([t.logs_ns[(t.stamps_ns >= span[0]) & (t.stamps_ns <= span[1])] for t in times])
+        if len(logs):
+            yield from self.bag.read(topics, int(logs.min()), int(logs.max()) + 1)
+
+    def _nearest(self, topic: str, stamp: int) -> Any | None:
+        stamps = self.times[topic].stamps_ns
+        nearest = int(stamps[np.abs(stamps - stamp).argmin()])
+        if abs(nearest - stamp) > self._cell.settings.sync.max_skew_s * NS_PER_S:
+            return None
+        return next(self._read([topic], (nearest, nearest))).message
+
+    def _decode(self, stream: Stream | None, decode: Callable[[Any], Image], message: Any) -> Image | None:
+        message = message() if callable(message) else message
+        if stream is None or message is None:
+            return None
+        try:
+            image = decode(message)
+        except MessageError:
+            image = None
+        if image is None or image.shape[:2] != (stream.intrinsics.height, stream.intrinsics.width):
+            self._damaged.setdefault(stream.topic, set()).add(stamp_ns(message))
+            return None
+        return image
+
+
+def _streams(source: Source) -> list[Stream]:
+    return [source.depth, source.colour] if source.colour else [source.depth]

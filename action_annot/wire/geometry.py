@@ -1,0 +1,34 @@
+"""Stamps, lenses and transforms from their messages."""
+
+from typing import Any
+
+from scipy.spatial.transform import Rotation
+
+from action_annot.model.arrays import NS_PER_S, Floats
+from action_annot.model.camera import Intrinsics
+from action_annot.model.errors import MessageError
+from action_annot.model.transforms import rigid
+
+
+def stamp_ns(message: Any) -> int:
+    return int(message.header.stamp.sec) * NS_PER_S + int(message.header.stamp.nanosec)
+
+
+def intrinsics_from(info: Any, *, rectified: bool) -> Intrinsics:
+    """From sensor_msgs/CameraInfo: K and D describe the raw image, P the rectified one."""
+    size = int(info.width), int(info.height)
+    if rectified and info.p[0] > 0:
+        return Intrinsics(*size, *(float(info.p[index]) for index in (0, 5, 2, 6)))
+    fx, fy, cx, cy = (float(info.k[index]) for index in (0, 4, 2, 5))
+    distortion = tuple(map(float, info.d[:8]))
+    fisheye = info.distortion_model == "equidistant" and any(distortion)
+    return Intrinsics(*size, fx, fy, cx, cy, distortion, fisheye)
+
+
+def matrix_from(transform: Any) -> Floats:
+    """From geometry_msgs/Transform."""
+    shift, turn = transform.translation, transform.rotation
+    try:
+        return rigid((shift.x, shift.y, shift.z), Rotation.from_quat((turn.x, turn.y, turn.z, turn.w)))
+    except ValueError as error:
+        raise MessageError("its quaternion is zero or not a number") from error
