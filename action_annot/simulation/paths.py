@@ -1,0 +1,73 @@
+"""Smooth paths over the floor, measured by the distance along them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from action_annot.model.arrays import Floats
+
+SAMPLES_PER_WAYPOINT = 40
+
+
+def direction(heading: float) -> Floats:
+    return np.array([np.cos(heading), np.sin(heading)])
+
+
+class FloorPath:
+    """A spline through waypoints (n, 2), which leaves and arrives along the headings where given."""
+
+    def __init__(
+        self,
+        waypoints: Floats | Sequence[Sequence[float] | Floats],
+        start_heading: float | None = None,
+        end_heading: float | None = None,
+    ) -> None:
+        knots = _distances(np.array(waypoints, float))
+        ends = ["natural" if h is None else (1, direction(h)) for h in (start_heading, end_heading)]
+        spline = CubicSpline(knots, waypoints, bc_type=ends)
+        samples = np.linspace(0, knots[-1], SAMPLES_PER_WAYPOINT * len(knots))
+        self._points, tangents = spline(samples), spline(samples, 1)
+        self._along = _distances(self._points)
+        self._headings = np.unwrap(np.arctan2(tangents[:, 1], tangents[:, 0]))
+        if start_heading is not None:  # Whole turns count, because headings are interpolated.
+            self._headings += start_heading - self._headings[0]
+        self.length_m = float(self._along[-1])
+
+    def at(self, distance_m: float) -> tuple[Floats, float]:
+        """Place (2,) and heading. The path's ends hold beyond them."""
+        x, y, heading = (np.interp(distance_m, self._along, v) for v in (*self._points.T, self._headings))
+        return np.array([x, y]), float(heading)
+
+
+def circle(radius_m: float, start_angle: float, length_m: float, clockwise: bool = False) -> FloorPath:
+    """Laps around the middle of the cell."""
+    turned = np.arange(0, length_m / radius_m + 1, 0.3)
+    return FloorPath(radius_m * np.array([direction(start_angle + (-a if clockwise else a)) for a in turned]))
+
+
+def wander(rng: np.random.Generator, radius_m: float, length_m: float) -> FloorPath:
+    """A stroll inside a circle, with turns to both sides. A longer one starts the same way."""
+    stride_m, max_turn = 0.25, 0.4
+    angle = rng.uniform(0, 2 * np.pi)
+    places, heading = [0.7 * radius_m * direction(angle)], angle + np.pi + rng.uniform(-0.5, 0.5)
+    goal = -places[0]
+    while len(places) * stride_m < length_m + 1:
+        if np.linalg.norm(goal - places[-1]) < 0.8 or np.linalg.norm(places[-1]) > radius_m:
+            goal = _next_goal(rng, places[-1], heading, radius_m)
+        wanted = np.angle(complex(*(goal - places[-1])) * np.exp(-1j * heading))
+        heading += float(np.clip(0.6 * wanted, -max_turn, max_turn))
+        places.append(places[-1] + stride_m * direction(heading))
+    return FloorPath(np.array(places) * min(1, radius_m / np.linalg.norm(places, axis=1).max()))
+
+
+def _next_goal(rng: np.random.Generator, place: Floats, heading: float, radius_m: float) -> Floats:
+    """A far point, on the side to which there is more room to turn."""
+    goals = 0.85 * radius_m * np.array([direction(angle) for angle in rng.uniform(0, 2 * np.pi, 4)])
+    inward = np.sign(-place @ direction(heading + np.pi / 2))
+    roomy = np.sign((goals - place) @ direction(heading + np.pi / 2)) == inward
+    return goals[np.argmax(np.linalg.norm(goals - place, axis=1) + radius_m * roomy)]
+
+
+def _distances(points: Floats) -> Floats:
+    return np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))])
