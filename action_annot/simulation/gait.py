@@ -12,7 +12,7 @@ from action_annot.simulation.stance import Stance, ease
 
 # Times are in steps. At a whole number the pelvis passes over one foot while the other is in mid-swing.
 HALF_SWING = 0.4
-HEEL_RISE = 0.45
+HEEL_RISE = 0.4
 _AROUND = np.linspace(-0.5, 0.5, 21)
 
 
@@ -21,7 +21,7 @@ class Walk:
 
     def __init__(self, body: Body, path: FloorPath, speed_m_s: float) -> None:
         self._body, self._path = body, path
-        natural_step_m = 0.7 * body.leg_m * np.sqrt(speed_m_s)
+        natural_step_m = 0.67 * body.leg_m * np.sqrt(speed_m_s)
         self._steps = max(1, round(path.length_m / natural_step_m))
         self._step_m = path.length_m / self._steps
         self._step_s = natural_step_m / speed_m_s
@@ -33,13 +33,13 @@ class Walk:
         passed = np.clip(phase + _AROUND, 0, self._steps)
         pace = float(passed[-1] - passed[0])
         stride = pace * self._step_m / body.leg_m
-        place, heading = self._path.at((passed.mean() + 0.06 * pace) * self._step_m)
+        place, heading = self._path.at((passed.mean() + 0.13 * pace) * self._step_m)
         standing = Spot(body, place, heading).standing()
 
         ankles = np.array([self._ankle(side, phase, stride) for side in (0, 1)])
         over_left = pace * np.cos(np.pi * phase)
         left_leads = -stride * np.sin(np.pi * phase)
-        bob_m = body.leg_m * stride**2 * (0.004 + 0.065 * np.sin(np.pi * phase) ** 2)
+        bob_m = body.leg_m * stride**2 * (0.004 + 0.085 * np.sin(np.pi * phase) ** 2)
         sway = 0.022 * over_left * direction(heading + np.pi / 2)
         pelvis = standing.pelvis + np.array([*sway, -bob_m])
 
@@ -57,7 +57,7 @@ class Walk:
         last = side + 2 * int(np.floor((phase - side + 1 - HALF_SWING) / 2))
         lift_off = last + 1 - HALF_SWING
         start, end = self._footprint(side, last), self._footprint(side, last + 2)
-        heel = ease((phase - lift_off) / (2 * HEEL_RISE) + 0.7) * 0.17 * stride * self._body.leg_m
+        heel = ease((phase - lift_off) / (2 * HEEL_RISE) + 0.75) * 0.19 * stride * self._body.leg_m
         swung = np.clip((phase - lift_off) / (2 * HALF_SWING), 0, 1)
         ankle = start + ease(swung) * (end - start)
         ankle[2] += heel * (1 - ease(swung)) + 0.04 * np.sin(np.pi * swung) ** 2

@@ -56,7 +56,7 @@ class Spot:
 
     def on_the_floor(self) -> Stance:
         """Seated on the floor and propped on the hands, between crouching and lying."""
-        return self._stance(-0.55 * self.body.leg_m, 0.12, (-0.2, 0.2, -0.9), lean=-0.35, nod=0.3)
+        return self._stance(-0.55 * self.body.leg_m, 0.12, (-0.35, 0.25, -0.68), lean=-0.35, nod=0.3)
 
     def lying(self) -> Stance:
         leg = self.body.leg_m

@@ -11,6 +11,7 @@ from action_annot.model.skeleton import ANKLES, BONES, HIPS, JOINT_NAMES, KNEES,
 from action_annot.simulation.actors import Actor, person
 from action_annot.simulation.body import Body
 from action_annot.simulation.mesh import unit
+from action_annot.simulation.paths import direction
 from action_annot.simulation.scenes import Scene, pick_bodies
 from action_annot.simulation.skinning import Pose, swing, trunk_turn
 
@@ -58,8 +59,17 @@ def _cast(tracks: list[Floats], fps: float, rng: np.random.Generator, duration_s
     fitted = np.array([retarget(track, body, scale) for body, track in zip(bodies, tracks, strict=True)])
     shown = fitted[:, : int(duration_s * fps) + 1, Joint.PELVIS, :2].reshape(-1, 2)
     if np.isfinite(shown).any():
-        fitted[..., :2] -= (np.nanmin(shown, axis=0) + np.nanmax(shown, axis=0)) / 2
+        fitted[..., :2] = _centred(fitted[..., :2], shown[np.isfinite(shown[:, 0])])
     return [person(body, partial(_pose, track, fps), rng) for body, track in zip(bodies, fitted, strict=True)]
+
+
+def _centred(places: Floats, visited: Floats) -> Floats:
+    """Moves places (..., 2) so that those visited (n, 2) lie along the cell's diagonal, which is clear."""
+    x, y = np.linalg.svd(visited - visited.mean(axis=0), full_matrices=False).Vh[0]
+    angle = np.pi / 4 - np.arctan2(y, x)
+    turn = np.array([direction(angle), direction(angle + np.pi / 2)])
+    visited = visited @ turn
+    return places @ turn - (visited.min(axis=0) + visited.max(axis=0)) / 2
 
 
 def _pose(track: Floats, fps: float, time_s: float) -> Pose | None:

@@ -47,26 +47,32 @@ def circle(radius_m: float, start_angle: float, length_m: float, clockwise: bool
 
 
 def wander(rng: np.random.Generator, radius_m: float, length_m: float) -> FloorPath:
-    """A stroll inside a circle, with turns to both sides. A longer one starts the same way."""
-    stride_m, max_turn = 0.25, 0.4
+    """A stroll from goal to goal inside a circle. A longer one starts the same way."""
+    stride_m, tightest_radius_m = 0.25, 0.6
+    max_turn = stride_m / tightest_radius_m
+
+    def stride(place: Floats, heading: float, turn: float) -> tuple[Floats, float]:
+        return place + stride_m * direction(heading + turn / 2), heading + turn
+
+    def turning_reach_m(place: Floats, heading: float) -> Floats:
+        """How far from the middle the tightest turn would lead, to the left and to the right."""
+        centres = place + np.outer([1, -1], tightest_radius_m * direction(heading + np.pi / 2))
+        return np.linalg.norm(centres, axis=1) + tightest_radius_m
+
     angle = rng.uniform(0, 2 * np.pi)
     places, heading = [0.7 * radius_m * direction(angle)], angle + np.pi + rng.uniform(-0.5, 0.5)
     goal = -places[0]
     while len(places) * stride_m < length_m + 1:
-        if np.linalg.norm(goal - places[-1]) < 0.8 or np.linalg.norm(places[-1]) > radius_m:
-            goal = _next_goal(rng, places[-1], heading, radius_m)
-        wanted = np.angle(complex(*(goal - places[-1])) * np.exp(-1j * heading))
-        heading += float(np.clip(0.6 * wanted, -max_turn, max_turn))
-        places.append(places[-1] + stride_m * direction(heading))
-    return FloorPath(np.array(places) * min(1, radius_m / np.linalg.norm(places, axis=1).max()))
-
-
-def _next_goal(rng: np.random.Generator, place: Floats, heading: float, radius_m: float) -> Floats:
-    """A far point, on the side to which there is more room to turn."""
-    goals = 0.85 * radius_m * np.array([direction(angle) for angle in rng.uniform(0, 2 * np.pi, 4)])
-    inward = np.sign(-place @ direction(heading + np.pi / 2))
-    roomy = np.sign((goals - place) @ direction(heading + np.pi / 2)) == inward
-    return goals[np.argmax(np.linalg.norm(goals - place, axis=1) + radius_m * roomy)]
+        while np.linalg.norm(goal - places[-1]) < 1.2 * tightest_radius_m:
+            goal = radius_m * direction(rng.uniform(0, 2 * np.pi))
+        bearing = np.angle(complex(*(goal - places[-1])) * np.exp(-1j * heading))
+        turn = float(np.clip(0.5 * bearing, -max_turn, max_turn))
+        if turning_reach_m(*stride(places[-1], heading, turn)).min() > radius_m:
+            turn = (max_turn, -max_turn)[turning_reach_m(places[-1], heading).argmin()]
+            goal = radius_m * direction(rng.uniform(0, 2 * np.pi))
+        place, heading = stride(places[-1], heading, turn)
+        places.append(place)
+    return FloorPath(places)
 
 
 def _distances(points: Floats) -> Floats:

@@ -96,7 +96,7 @@ def _circling(
 
 SCENES = {
     "walker": Scene(walker, 10),
-    "postures": Scene(postures, 50),
+    "postures": Scene(postures, 52),
     "still": Scene(still, 5),
     "pair": Scene(pair, 10),
     "objects": Scene(objects, 10),
