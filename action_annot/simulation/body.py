@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from action_annot.model.arrays import Floats, Ints
 from action_annot.model.skeleton import Joint
@@ -50,6 +52,15 @@ class Body:
     left_eye: Floats
     eyeballs: Ints
     female: bool
+
+    def blend(self, values: Floats) -> Floats:
+        """Values for each segment (segments, k) as values for each vertex (n, k)."""
+        return self._sparse_weights @ values
+
+    @cached_property
+    def _sparse_weights(self) -> Any:
+        # A dense product would wake the BLAS threads, which then spin on the cores that render.
+        return csr_array(self.weights)
 
     def length(self, start: Joint, end: Joint) -> float:
         return float(np.linalg.norm(self.joints[end] - self.joints[start]))

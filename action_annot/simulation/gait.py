@@ -60,7 +60,7 @@ class Walk:
         heel = ease((phase - lift_off) / (2 * HEEL_RISE) + 0.75) * 0.19 * stride * self._body.leg_m
         swung = np.clip((phase - lift_off) / (2 * HALF_SWING), 0, 1)
         ankle = start + ease(swung) * (end - start)
-        ankle[2] += heel * (1 - ease(swung)) + 0.04 * np.sin(np.pi * swung) ** 2
+        ankle[2] += heel * (1 - ease(swung)) + 0.035 * np.sin(np.pi * swung)
         return ankle
 
     def _footprint(self, side: int, step: int) -> Floats:

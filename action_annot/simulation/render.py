@@ -52,14 +52,14 @@ class Stage:
         self._owners = np.repeat(np.arange(len(meshes)), [len(mesh.faces) for mesh in meshes])
         light = AMBIENT + np.maximum(whole.normals @ LIGHTS.T, 0).sum(axis=1, keepdims=True)
         self._surface = np.column_stack([255 * whole.colours * light, whole.dropout]).astype(np.float32)
-        self._scene = o3d.t.geometry.RaycastingScene(nthreads=1)
+        self._scene = o3d.t.geometry.RaycastingScene()
         self._scene.add_triangles(_tensor(whole.vertices, np.float32), _tensor(whole.faces, np.uint32))
         # Open3D builds its search tree at the first ray, which several threads must not do at once.
-        self._scene.cast_rays(_tensor(np.ones((1, 6)), np.float32), nthreads=1)
+        self._scene.cast_rays(_tensor(np.ones((1, 6)), np.float32))
 
     def cast(self, rays: Floats, nearer_than: Floats) -> tuple[Mask, Floats, Floats, Floats, Ints]:
         """Which rays (..., 6) hit within a depth (...); for those, depth, colour, dropout and owner."""
-        found = self._scene.cast_rays(_tensor(rays, np.float32), nthreads=1)
+        found = self._scene.cast_rays(_tensor(rays, np.float32))
         depth = found["t_hit"].numpy()
         hit = depth < nearer_than
         faces = found["primitive_ids"].numpy()[hit]

@@ -98,11 +98,11 @@ def _record(
         # The scene's name seeds the noise, or an empty recording would share its noise with the others.
         noises = _random(options, f"noise {options.scene}").spawn(len(sensors))
         devices = list(pool.map(_Device, sensors, repeat(room), repeat(bag), noises))
+        upcoming = pool.submit(_set_stage, actors, 0.0)
         for index in range(frames):
-            time_s = index / options.rate_hz
-            stamp_ns = START_NS + round(time_s * NS_PER_S)
-            figures = {id_: figure for id_, actor in enumerate(actors, 1) if (figure := actor(time_s))}
-            stage = Stage([figure.mesh for figure in figures.values()]) if figures else None
+            stamp_ns = START_NS + round(index * NS_PER_S / options.rate_hz)
+            figures, stage = upcoming.result()
+            upcoming = pool.submit(_set_stage, actors, (index + 1) / options.rate_hz)
             views = {}
             captures = pool.map(_Device.capture, devices, repeat(stage), repeat(stamp_ns))
             for sensor, (view, messages) in zip(sensors, captures, strict=True):
@@ -111,6 +111,12 @@ def _record(
             truth.write(json.dumps(_truth(stamp_ns, figures, views).to_json()) + "\n")
             if progress:
                 progress(index + 1, frames)
+
+
+def _set_stage(actors: Sequence[Actor], time_s: float) -> tuple[dict[int, Figure], Stage | None]:
+    """The actors that are present, by id, and their meshes."""
+    figures = {id_: figure for id_, actor in enumerate(actors, 1) if (figure := actor(time_s))}
+    return figures, Stage([figure.mesh for figure in figures.values()]) if figures else None
 
 
 def _truth(stamp_ns: int, figures: dict[int, Figure], views: dict[str, View]) -> Snapshot:

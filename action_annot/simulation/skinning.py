@@ -33,10 +33,10 @@ def skin(body: Body, rest: Mesh, pose: Pose) -> Mesh:
         centre = np.average(body.vertices, axis=0, weights=body.weights[:, middle])
         target = (turns[[middle - 1, middle + 1]] @ centre + shifts[[middle - 1, middle + 1]]).mean(axis=0)
         shifts[middle] = target - turns[middle] @ centre
-    blended = (body.weights @ turns.reshape(-1, 9)).reshape(-1, 3, 3)
+    blended = body.blend(turns.reshape(-1, 9)).reshape(-1, 3, 3)
     return replace(
         rest,
-        vertices=np.einsum("nij,nj->ni", blended, rest.vertices) + body.weights @ shifts,
+        vertices=np.einsum("nij,nj->ni", blended, rest.vertices) + body.blend(shifts),
         normals=np.einsum("nij,nj->ni", blended, rest.normals),
     )
 
