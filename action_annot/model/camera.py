@@ -1,6 +1,6 @@
 """The camera model. Optical frames follow ROS: x right, y down, z forward."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -69,7 +69,7 @@ class Intrinsics:
     def _distort(self, flat: Floats) -> Floats:
         # Written out because cv2.projectPoints always computes a Jacobian, at many times the cost.
         # Beyond the image's corners the polynomial folds back, so its value at the corner is held.
-        r2 = (flat**2).sum(axis=1)
+        r2: Floats = (flat**2).sum(axis=1)
         held = np.minimum(r2, self._corner_r2)
         if self.fisheye:
             radius = np.sqrt(np.maximum(held, 1e-12))
@@ -124,6 +124,14 @@ class Camera:
         """The camera after a (4, 4) change of world frame."""
         return replace(self, pose=transform @ self.pose)
 
+    def to_json(self) -> dict[str, Any]:
+        return {"intrinsics": asdict(self.intrinsics), "pose": self.pose.tolist()}
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> Self:
+        lens = record["intrinsics"] | {"distortion": tuple(record["intrinsics"]["distortion"])}
+        return cls(Intrinsics(**lens), np.array(record["pose"]))
+
 
 @dataclass(frozen=True, eq=False)
 class Sensor:
@@ -142,3 +150,15 @@ class Sensor:
         """The sensor after a (4, 4) change of world frame."""
         colour = self.colour and self.colour.moved(transform)
         return replace(self, depth=self.depth.moved(transform), colour=colour)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "depth": self.depth.to_json(),
+            "color": self.colour and self.colour.to_json(),
+        }
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> Self:
+        colour = record["color"] and Camera.from_json(record["color"])
+        return cls(record["name"], Camera.from_json(record["depth"]), colour)

@@ -31,3 +31,7 @@ class StoreError(ActionAnnotError):
 
 class ClipError(ActionAnnotError):
     """A motion clip is unreadable or lacks joints."""
+
+
+class OutputError(ActionAnnotError):
+    """A result cannot be written where it was asked for."""

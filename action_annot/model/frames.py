@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 from action_annot.model.arrays import Floats, Image, Ints
 from action_annot.model.camera import Sensor
@@ -16,6 +17,13 @@ class Rig:
 
     sensors: tuple[Sensor, ...]
     floor_known: bool = True
+
+    def to_json(self) -> dict[str, Any]:
+        return {"floor_known": self.floor_known, "sensors": [sensor.to_json() for sensor in self.sensors]}
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> Self:
+        return cls(tuple(map(Sensor.from_json, record["sensors"])), record["floor_known"])
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,3 +18,13 @@ class Interval:
     mean_place: tuple[float, float, float]
     end_place: tuple[float, float, float]
     source: str = "model"
+
+
+@dataclass(frozen=True)
+class TrackSpan:
+    """A track's class, and the stamps at which it is first and last seen."""
+
+    track_id: int
+    label: str
+    start_ns: int
+    end_ns: int

@@ -10,14 +10,21 @@ class Section(BaseModel):
 
 
 class SyncSettings(Section):
-    max_skew_s: float = Field(default=0.15, gt=0, le=2, description="Images further apart never share a frame set.")
-    max_wait_s: float = Field(default=1.0, gt=0, le=10, description="How long a frame set waits for a late image.")
+    max_skew_s: float = Field(
+        default=0.15, gt=0, le=2, description="Images further apart never share a frame set."
+    )
+    max_wait_s: float = Field(
+        default=1.0, gt=0, le=10, description="How long a frame set waits for a late image."
+    )
 
 
 class BackgroundSettings(Section):
     samples: int = Field(default=24, ge=3, le=200, description="Frames that the background is learned from.")
     min_margin_m: float = Field(
-        default=0.05, gt=0, le=1, description="Foreground is at least this much nearer; more where depth is noisy."
+        default=0.05,
+        gt=0,
+        le=1,
+        description="Foreground is at least this much nearer; more where depth is noisy.",
     )
     max_range_m: float = Field(default=8.0, ge=0.5, le=30, description="Depth beyond this is ignored.")
     find_still_people: bool = Field(
@@ -26,21 +33,38 @@ class BackgroundSettings(Section):
 
 
 class TrackingSettings(Section):
-    voxel_m: float = Field(default=0.06, ge=0.02, le=0.3, description="Points in touching voxels form one cluster.")
+    voxel_m: float = Field(
+        default=0.06, ge=0.02, le=0.3, description="Points in touching voxels form one cluster."
+    )
     min_area_m2: float = Field(default=0.04, gt=0, le=2, description="The least surface that starts a track.")
-    max_speed_m_s: float = Field(default=3.0, gt=0, le=20, description="Nothing is followed at a higher speed.")
+    max_speed_m_s: float = Field(
+        default=3.0, gt=0, le=20, description="Nothing is followed at a higher speed."
+    )
     max_gap_s: float = Field(default=1.0, ge=0, le=30, description="How long an unseen track keeps its id.")
 
 
 class SkeletonSettings(Section):
-    max_rate_hz: float = Field(default=15.0, gt=0, le=120, description="How often a person's pose is measured.")
-    views: int = Field(default=2, ge=1, le=8, description="Views per measurement. Each costs one network run.")
-    object_check_s: float = Field(default=1.0, gt=0, le=60, description="How often an object is checked for a pose.")
+    looks_per_s: float = Field(
+        default=8.0,
+        gt=0,
+        le=500,
+        description="Pose network runs a second for each person. Depth fills in between.",
+    )
+    max_views: int = Field(
+        default=2, ge=1, le=8, description="The most runs for one person in one frame set."
+    )
+    object_check_s: float = Field(
+        default=1.0, gt=0, le=60, description="How often an object is checked for a pose."
+    )
 
 
 class PostureSettings(Section):
-    min_duration_s: float = Field(default=0.4, ge=0, le=10, description="Shorter postures join their neighbours.")
-    walking_speed_m_s: float = Field(default=0.3, gt=0, le=3, description="An upright person walks above this speed.")
+    min_duration_s: float = Field(
+        default=0.4, ge=0, le=10, description="Shorter postures join their neighbours."
+    )
+    walking_speed_m_s: float = Field(
+        default=0.3, gt=0, le=3, description="An upright person walks above this speed."
+    )
 
 
 class Settings(Section):

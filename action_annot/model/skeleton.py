@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+
 from action_annot.model.arrays import Floats
 
 
@@ -55,3 +57,8 @@ class Skeleton:
 
     joints: Floats
     confidence: Floats
+
+
+def joints_of(skeleton: Skeleton | None) -> Floats:
+    """(15, 3); all NaN for no skeleton."""
+    return skeleton.joints if skeleton else np.full((len(Joint), 3), np.nan)

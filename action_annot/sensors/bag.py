@@ -36,7 +36,7 @@ class Bag:
         # definitions of their own.
         self._types = get_typestore(Stores.ROS2_JAZZY)
         with ExitStack() as stack, self._refusing_damage():
-            readers = [stack.enter_context(Reader(part)) for part in _parts(path)]
+            readers = [stack.enter_context(Reader(part)) for part in bag_parts(path)]
             self._readers = sorted(readers, key=lambda reader: reader.start_time)
             self._open = stack.pop_all()
         connections = [connection for reader in self._readers for connection in reader.connections]
@@ -76,7 +76,8 @@ class Bag:
             ) from error
 
 
-def _parts(path: Path) -> list[Path]:
+def bag_parts(path: Path) -> list[Path]:
+    """What to open for a recording. Refuses a path that is none."""
     if not path.exists():
         raise BagError(f"{path} does not exist. Give the folder of a rosbag2 recording.")
     if path.suffix in _STORAGE_SUFFIXES or (path / "metadata.yaml").is_file():

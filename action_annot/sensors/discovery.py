@@ -98,7 +98,8 @@ def _topics_by_sensor(images: Mapping[str, Any], cell: Cell) -> dict[str, tuple[
         if name not in names and not entry.depth_topic:
             raise CellFileError(
                 f"The cell file's sensor {name} has no depth here; the sensors found are: "
-                f"{', '.join(sorted(names)) or 'none'}. Rename it, give its depth_topic, or set enabled: false."
+                f"{', '.join(sorted(names)) or 'none'}. Rename it, give its depth_topic, or set "
+                "enabled: false."
             )
         colour = entry.color_topic or min(offered[name, "colour"], key=_colour_rank, default=None)
         colour_frame = images[colour].header.frame_id if colour else None
@@ -123,11 +124,11 @@ def _depth_stream(
     topic: str, images: Mapping[str, Any], infos: Mapping[str, Any], entry: SensorEntry, colour: Stream | None
 ) -> Stream:
     message = images[topic]
-    if colour and colour.frame_id == _frame_id(message) and not entry.depth_intrinsics:
+    has_own_lens = entry.depth_intrinsics or (_info_topic(topic, infos) and not entry.intrinsics)
+    if colour and colour.frame_id == _frame_id(message) and not has_own_lens:
         # Registered depth is seen through the colour lens, whose override it shares.
-        if entry.intrinsics or _info_topic(topic, infos) is None:
-            height, width = decode_depth(message).shape
-            return replace(colour, topic=topic, intrinsics=colour.intrinsics.resized(width, height))
+        height, width = decode_depth(message).shape
+        return replace(colour, topic=topic, intrinsics=colour.intrinsics.resized(width, height))
     return _stream(topic, message, infos, entry.depth_intrinsics or (None if colour else entry.intrinsics))
 
 

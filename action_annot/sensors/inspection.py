@@ -88,7 +88,9 @@ def _sensor_report(recording: Recording, source: Source, first_ns: int) -> Senso
         unequal_counts=colour is not None and colour.count != depth.count,
         skew_s=_skew_s(stamps, recording.times[recording.sources[0].depth.topic].stamps_ns),
         color_skew_s=colour_skew_s,
-        position=tuple(placed[source.name].view.position.round(3).tolist()) if source.name in placed else None,
+        position=tuple(placed[source.name].view.position.round(3).tolist())
+        if source.name in placed
+        else None,
     )
 
 
@@ -137,7 +139,7 @@ def _notes_on(sensor: SensorReport) -> list[str]:
     for stream in filter(None, (sensor.depth, sensor.color)):
         if stream.drops > _MAX_QUIET_DROP_SHARE * stream.count:
             notes.append(
-                f"{stream.topic} dropped {stream.drops} images; its longest gap is {stream.longest_gap_s:.2f} s."
+                f"{stream.topic} dropped {stream.drops} images, with gaps up to {stream.longest_gap_s:.2f} s."
             )
         if stream.bad_stamps:
             notes.append(f"{stream.topic} has {stream.bad_stamps} missing, repeated or unordered stamps.")

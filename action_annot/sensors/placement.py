@@ -88,5 +88,5 @@ def _assemble(source: Source, pose: Floats, tree: PoseTree, entry: SensorEntry) 
             f"{source.name}: TF does not link its depth and colour cameras, so they are taken to coincide. "
             "Give depth_pose in a cell file."
         )
-    colour = source.colour and Camera(source.colour.intrinsics, pose)
+    colour = Camera(source.colour.intrinsics, pose) if source.colour else None
     return Sensor(source.name, Camera(source.depth.intrinsics, depth_pose), colour), notes

@@ -59,7 +59,7 @@ class Recording:
         columns = {topic: array("q") for topic in topics}
         for topic, log_ns, message in self.bag.read(topics):
             columns[topic].extend((stamp_ns(message), log_ns))
-        pairs = {topic: np.array(column).reshape(-1, 2).T for topic, column in columns.items()}
+        pairs = {topic: np.array(column, np.int64).reshape(-1, 2).T for topic, column in columns.items()}
         return {
             topic: Times(np.where(stamps > 0, stamps, logs), logs, int((stamps <= 0).sum()))
             for topic, (stamps, logs) in pairs.items()
@@ -109,12 +109,11 @@ class Recording:
                 yield from synchroniser.step(sensor, Stamped(stamp, log_ns, message), is_depth=is_depth)
         yield from synchroniser.flush()
 
-    def samples(self, sensor: str, span: Span, count: int) -> Iterator[Group]:
-        """Up to `count` of one sensor's frames, spread evenly over a span."""
+    def samples(self, sensor: str, count: int) -> Iterator[Group]:
+        """Up to `count` of one sensor's frames, spread evenly over the recording."""
         source = next(source for source in self.sources if source.name == sensor)
         stamps = np.unique(self.times[source.depth.topic].stamps_ns)
-        stamps = stamps[(stamps >= span[0]) & (stamps <= span[1])]
-        for index in np.linspace(0, len(stamps) - 1, min(count, len(stamps))).round().astype(int):
+        for index in np.unique((2 * np.arange(count) + 1) * len(stamps) // (2 * count)):
             stamp = int(stamps[index])
             colour = source.colour and partial(self._nearest, source.colour.topic, stamp)
             yield Group(stamp, {sensor: (self._nearest(source.depth.topic, stamp), colour)})
@@ -131,7 +130,9 @@ class Recording:
 
     def losses(self) -> list[str]:
         """Notes on images that could not be used."""
-        damaged = [f"{topic}: skipped {len(stamps)} damaged images." for topic, stamps in self._damaged.items()]
+        damaged = [
+            f"{topic}: skipped {len(stamps)} damaged images." for topic, stamps in self._damaged.items()
+        ]
         return damaged + [
             f"{sensor}: skipped {count} depth images whose stamps were repeated or far out of order."
             for sensor, count in self._discarded.items()

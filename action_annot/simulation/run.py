@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from itertools import repeat
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from action_annot.model.camera import Sensor
 from action_annot.model.clip import read_clip
 from action_annot.model.skeleton import Joint, Skeleton
 from action_annot.model.snapshot import Entity, Snapshot
+from action_annot.model.staging import staged
 from action_annot.sensors.bag_writer import BagWriter
 from action_annot.simulation.actors import Actor, Figure
 from action_annot.simulation.errors import SimulationError
@@ -42,16 +42,10 @@ def simulate(
     duration_s = options.duration_s or scene.duration_s
     actors = scene.cast(_random(options, "cast"), duration_s)
     frames = max(1, round(duration_s * options.rate_hz))
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=f".{output.name}.unfinished.", dir=output.parent) as folder:
-            bag = Path(folder) / output.name
-            _record(bag, options, actors, frames, progress)
-            settings = {"format_version": FORMAT_VERSION, **asdict(options), "duration_s": duration_s}
-            (bag / "simulation.json").write_text(json.dumps(settings, indent=2, default=str) + "\n")
-            bag.rename(output)
-    except OSError as error:
-        raise SimulationError(f"Cannot write {output}: {error.strerror}. Choose another output.") from error
+    with staged(output) as bag:
+        _record(bag, options, actors, frames, progress)
+        settings = {"format_version": FORMAT_VERSION, **asdict(options), "duration_s": duration_s}
+        (bag / "simulation.json").write_text(json.dumps(settings, indent=2, default=str) + "\n")
 
 
 def simulated_sensors(options: SimulationOptions) -> list[Sensor]:

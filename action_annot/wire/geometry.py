@@ -18,7 +18,8 @@ def intrinsics_from(info: Any, *, rectified: bool) -> Intrinsics:
     """From sensor_msgs/CameraInfo: K and D describe the raw image, P the rectified one."""
     size = int(info.width), int(info.height)
     if rectified and info.p[0] > 0:
-        return Intrinsics(*size, *(float(info.p[index]) for index in (0, 5, 2, 6)))
+        fx, fy, cx, cy = (float(info.p[index]) for index in (0, 5, 2, 6))
+        return Intrinsics(*size, fx, fy, cx, cy)
     fx, fy, cx, cy = (float(info.k[index]) for index in (0, 4, 2, 5))
     distortion = tuple(map(float, info.d[:8]))
     fisheye = info.distortion_model == "equidistant" and any(distortion)

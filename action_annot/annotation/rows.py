@@ -1,0 +1,44 @@
+"""Values to and from the rows of schema.sql."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from action_annot.model.interval import Interval
+from action_annot.model.skeleton import Skeleton
+from action_annot.model.snapshot import Entity
+
+ENTITY_COLUMNS = "track_id, class, x, y, z, size_x, size_y, size_z, boxes, skeleton, posture"
+INTERVAL_COLUMNS = "track_id, kind, label, start_ns, end_ns, start_place, mean_place, end_place, source"
+
+Row = tuple[Any, ...]
+
+
+def entity_row(entity: Entity) -> Row:
+    skeleton = entity.skeleton
+    blob = skeleton and np.column_stack([skeleton.joints, skeleton.confidence]).astype("<f4").tobytes()
+    box = (*entity.center.tolist(), *entity.size.tolist())
+    return entity.id, entity.label, *box, json.dumps(entity.boxes), blob, entity.posture
+
+
+def entity_from(row: Row) -> Entity:
+    track_id, label, *box, boxes, blob, posture = row
+    skeleton = None
+    if blob:
+        values = np.frombuffer(blob, "<f4").reshape(-1, 4).astype(float)
+        skeleton = Skeleton(values[:, :3], values[:, 3])
+    boxes = {sensor: tuple(corners) for sensor, corners in json.loads(boxes).items()}
+    return Entity(track_id, label, np.array(box[:3]), np.array(box[3:]), boxes, skeleton, posture)
+
+
+def interval_row(interval: Interval) -> Row:
+    places = map(json.dumps, (interval.start_place, interval.mean_place, interval.end_place))
+    span = interval.start_ns, interval.end_ns
+    return interval.track_id, interval.kind, interval.label, *span, *places, interval.source
+
+
+def interval_from(row: Row) -> Interval:
+    track_id, kind, label, start_ns, end_ns, *places, source = row
+    start, mean, end = (tuple(json.loads(place)) for place in places)
+    return Interval(track_id, kind, label, start_ns, end_ns, start, mean, end, source)

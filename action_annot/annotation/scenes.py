@@ -1,0 +1,53 @@
+"""The scene of a recording, with its background from wherever the user points."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from action_annot.annotation.prefetch import prefetched
+from action_annot.annotation.store import BACKGROUND
+from action_annot.model.camera import Sensor
+from action_annot.model.cell import Cell
+from action_annot.model.errors import BagError
+from action_annot.model.frames import Frame
+from action_annot.perception.background import Background
+from action_annot.perception.background_file import load_background
+from action_annot.perception.pose_network import PoseNetwork
+from action_annot.perception.scene import Scene, learn_scene, reuse_background
+from action_annot.sensors.bag import Bag
+from action_annot.sensors.recording import Recording
+
+
+def scene_of(recording: Recording, background: Path | None, cell: Cell, network: PoseNetwork) -> Scene:
+    """`background` is a bag of the empty cell, an annotation, or a saved background."""
+    sample = partial(_sample, recording)
+    if background is None:
+        return learn_scene(recording.placement, sample, cell.settings.background, network)
+    return reuse_background(recording.placement, _read(background, recording, cell, network), sample)
+
+
+def _read(path: Path, recording: Recording, cell: Cell, network: PoseNetwork) -> Background:
+    if path.suffix == ".npz":
+        return load_background(path)
+    if (path / BACKGROUND).is_file():
+        return load_background(path / BACKGROUND)
+    with Bag(path) as bag:
+        empty = Recording(bag, cell)
+        lenses = {source.name: source.depth.intrinsics for source in empty.sources}
+        for sensor in recording.placement.sensors:
+            own, lens = sensor.depth.intrinsics, lenses.get(sensor.name)
+            if not lens or (lens.width, lens.height) != (own.width, own.height):
+                raise BagError(
+                    f"{path} has no {own.width}x{own.height} depth images of {sensor.name}. Record the empty "
+                    "cell with the same sensors."
+                )
+        # The empty bag needs no TF of its own.
+        return learn_scene(
+            recording.placement, partial(_sample, empty), cell.settings.background, network
+        ).background
+
+
+def _sample(recording: Recording, sensor: Sensor, count: int) -> Iterator[Frame]:
+    """From the whole recording, even if only a part is annotated: more of the cell comes into view."""
+    for frame_set in prefetched(recording.decode, recording.samples(sensor.name, count)):
+        yield from frame_set.frames.values()

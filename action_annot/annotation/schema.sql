@@ -1,0 +1,31 @@
+-- Format version 1. Stamps are nanoseconds, and places are metres in the world frame.
+-- The layer 'raw' is what the stages gave frame by frame; 'final' is the result over the whole recording.
+
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;  -- Values are JSON.
+
+CREATE TABLE frames (stamp_ns INTEGER PRIMARY KEY);
+
+CREATE TABLE states (
+  layer TEXT NOT NULL,
+  stamp_ns INTEGER NOT NULL,
+  track_id INTEGER NOT NULL,
+  class TEXT NOT NULL,
+  x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL,
+  size_x REAL NOT NULL, size_y REAL NOT NULL, size_z REAL NOT NULL,
+  boxes TEXT NOT NULL,     -- JSON: left, top, right and bottom by sensor.
+  skeleton BLOB,           -- 15 x (x, y, z, confidence) as little-endian float32; NaN where unknown.
+  posture TEXT,
+  evidence REAL NOT NULL,  -- What this frame set adds to the case for a person.
+  PRIMARY KEY (layer, stamp_ns, track_id)
+) WITHOUT ROWID;
+CREATE INDEX states_by_track ON states (layer, track_id, stamp_ns);
+
+CREATE TABLE intervals (
+  track_id INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  label TEXT NOT NULL,
+  start_ns INTEGER NOT NULL,
+  end_ns INTEGER NOT NULL,
+  start_place TEXT NOT NULL, mean_place TEXT NOT NULL, end_place TEXT NOT NULL,  -- JSON: x, y, z.
+  source TEXT NOT NULL
+);

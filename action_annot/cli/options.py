@@ -1,0 +1,29 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from action_annot.model.cell import Cell
+
+CellFile = Annotated[
+    Path | None, Option("--cell", metavar="CELL.yaml", help="Sensor poses, the workspace and settings.")
+]
+BackgroundSource = Annotated[
+    Path | None,
+    Option(
+        "--background",
+        metavar="EMPTY_BAG",
+        help="A bag of the empty cell, or an annotation or .npz whose background to reuse.",
+        show_default="learned from the recording",
+    ),
+]
+
+
+def read_cell(path: Path | None) -> "Cell":
+    from action_annot.model.cell import Cell
+    from action_annot.model.cell_file import load_cell
+
+    return load_cell(path) if path else Cell()

@@ -1,0 +1,31 @@
+"""Colours as RGB from 0 to 255, the same in every picture."""
+
+from action_annot.model.interval import POSTURES
+from action_annot.model.snapshot import PERSON
+
+Rgb = tuple[int, int, int]
+
+PERSON_RGB, OBJECT_RGB = (220, 40, 40), (40, 110, 235)
+LEFT_RGB, RIGHT_RGB, MIDDLE_RGB = (255, 200, 0), (0, 225, 225), (255, 255, 255)
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+POSTURE_RGB: dict[str, Rgb] = dict(
+    zip(
+        POSTURES,
+        [
+            (86, 180, 233),
+            (0, 158, 115),
+            (230, 159, 0),
+            (240, 228, 66),
+            (204, 121, 167),
+            (213, 94, 0),
+            (40, 40, 40),
+            (0, 114, 178),
+        ],
+        strict=True,
+    )
+)
+
+
+def class_rgb(label: str) -> Rgb:
+    return PERSON_RGB if label == PERSON else OBJECT_RGB

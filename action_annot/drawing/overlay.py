@@ -1,0 +1,104 @@
+"""Results drawn over the sensors' images. Images are BGR."""
+
+from collections.abc import Sequence
+from math import ceil, sqrt
+
+import cv2
+import numpy as np
+
+from action_annot.drawing.colours import LEFT_RGB, MIDDLE_RGB, RIGHT_RGB, Rgb, class_rgb
+from action_annot.model.arrays import Image
+from action_annot.model.camera import Camera, Sensor
+from action_annot.model.frames import Frame
+from action_annot.model.skeleton import BONES, Joint, joints_of
+from action_annot.model.snapshot import PERSON, Entity
+
+_TILE_WIDTH_PX = 640
+_FAR_MM = 8000
+_HEAD_RADIUS_M = 0.2
+_HEAD_BLOCKS = 5
+_SIDE_RGB = {"LEFT": LEFT_RGB, "RIGHT": RIGHT_RGB}
+
+
+def picture_of(sensor: Sensor, frame: Frame | None) -> Image:
+    """A fresh image of the sensor's view: its colour, its depth if it has no colour camera, or black."""
+    if frame and not sensor.colour:
+        grey = cv2.convertScaleAbs(frame.depth_mm, alpha=255 / _FAR_MM)
+        return cv2.cvtColor(np.where(grey > 0, 255 - grey, grey), cv2.COLOR_GRAY2BGR)
+    colour, lens = frame.colour() if frame else None, sensor.view.intrinsics
+    return np.zeros((lens.height, lens.width, 3), np.uint8) if colour is None else colour.copy()
+
+
+def draw_entities(image: Image, sensor: Sensor, entities: Sequence[Entity]) -> None:
+    scale = max(image.shape[1] / _TILE_WIDTH_PX, 0.5)
+    line_px = round(2 * scale)
+    for entity in entities:
+        if not (box := entity.boxes.get(sensor.name)):
+            continue
+        cv2.rectangle(image, box[:2], box[2:], class_rgb(entity.label)[::-1], line_px)
+        pixels = sensor.view.project(joints_of(entity.skeleton)).clip(-1e4, 1e4)
+        for parent, child in BONES:
+            if np.isfinite(ends := pixels[[parent, child]]).all():
+                rgb = _SIDE_RGB.get(child.name.partition("_")[0], MIDDLE_RGB)
+                start, end = ends.round().astype(int).tolist()
+                cv2.line(image, start, end, rgb[::-1], line_px, cv2.LINE_AA)
+        _caption(
+            image, f"{entity.id} {entity.posture or entity.label}", box[:2], class_rgb(entity.label), scale
+        )
+    _caption(image, sensor.name, (0, 0), (0, 0, 0), scale)
+
+
+def blur_heads(image: Image, sensor: Sensor, entities: Sequence[Entity]) -> None:
+    """Also where the sensor has no box of a person: a face can show with no depth."""
+    for entity in entities:
+        if entity.label == PERSON:
+            head = joints_of(entity.skeleton)[Joint.HEAD]
+            if np.isfinite(head).all():
+                _pixelate(image, sensor.view, head, np.full(3, _HEAD_RADIUS_M))
+            else:
+                _pixelate(image, sensor.view, entity.center, entity.size / 2 + _HEAD_RADIUS_M / 2)
+
+
+def tiled(images: Sequence[Image]) -> Image:
+    """In a grid about as wide as high, with even sides as video needs."""
+    height = 2 * ceil(max(image.shape[0] / image.shape[1] for image in images) * _TILE_WIDTH_PX / 2)
+    columns = ceil(sqrt(len(images)))
+    grid = np.zeros((ceil(len(images) / columns) * height, columns * _TILE_WIDTH_PX, 3), np.uint8)
+    for index, image in enumerate(images):
+        size = _TILE_WIDTH_PX, round(image.shape[0] * _TILE_WIDTH_PX / image.shape[1])
+        top, left = index // columns * height, index % columns * _TILE_WIDTH_PX
+        grid[top : top + size[1], left : left + size[0]] = cv2.resize(
+            image, size, interpolation=cv2.INTER_AREA
+        )
+    return grid
+
+
+def _caption(image: Image, text: str, corner: tuple[int, int], rgb: Rgb, scale: float) -> None:
+    """Above a corner, and inside the image."""
+    (width, height), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.5 * scale, 1)
+    left, bottom = min(corner[0], image.shape[1] - width - 4), max(corner[1], height + below + 4)
+    cv2.rectangle(
+        image, (left, bottom - height - below - 4), (left + width + 4, bottom), rgb[::-1], cv2.FILLED
+    )
+    cv2.putText(
+        image,
+        text,
+        (left + 2, bottom - below - 1),
+        cv2.FONT_HERSHEY_SIMPLEX,
+        0.5 * scale,
+        MIDDLE_RGB,
+        1,
+        cv2.LINE_AA,
+    )
+
+
+def _pixelate(image: Image, camera: Camera, middle: Image, reach_m: Image) -> None:
+    """Covers a world-aligned box."""
+    corners = camera.project(middle + reach_m * (2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1))
+    if np.isnan(corners).all():
+        return
+    limits = np.array([np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)]).clip(0, image.shape[1::-1])
+    (left, top), (right, bottom) = limits.astype(int)
+    if (patch := image[top:bottom, left:right]).size:
+        coarse = cv2.resize(patch, (_HEAD_BLOCKS, _HEAD_BLOCKS), interpolation=cv2.INTER_AREA)
+        patch[:] = cv2.resize(coarse, patch.shape[1::-1], interpolation=cv2.INTER_LINEAR)

@@ -1,0 +1,62 @@
+"""What the tracking and skeleton stages give for one frame set."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from action_annot.model.arrays import Floats, Ints
+from action_annot.model.skeleton import Skeleton
+from action_annot.model.snapshot import OBJECT, PERSON, Entity, PixelBox, Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """`center`, `size` and `velocity` are (3,) in the world. `evidence` so far is above 0 for a person."""
+
+    id: int
+    center: Floats
+    size: Floats
+    velocity: Floats
+    boxes: dict[str, PixelBox]
+    evidence: float
+
+    @property
+    def label(self) -> str:
+        return PERSON if self.evidence > 0 else OBJECT
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """The tracks in view. `owners` (n,) holds the track id of each foreground point, or 0."""
+
+    stamp_ns: int
+    tracks: tuple[Track, ...]
+    owners: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """`evidence` is what this frame set alone adds: above 0 for a person, below for an object.
+
+    `looks` counts the views that the pose network ran on. With none, depth alone moved the skeleton.
+    """
+
+    track_id: int
+    skeleton: Skeleton | None
+    evidence: float
+    looks: int
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    stamp_ns: int
+    poses: tuple[Pose, ...]
+
+
+def snapshot_of(tracks: Tracks, poses: Poses, postures: Mapping[int, str]) -> Snapshot:
+    """The stages' results for one frame set, joined by track id."""
+    skeletons = {pose.track_id: pose.skeleton for pose in poses.poses}
+    entities = (
+        Entity(t.id, t.label, t.center, t.size, t.boxes, skeletons.get(t.id), postures.get(t.id))
+        for t in tracks.tracks
+    )
+    return Snapshot(tracks.stamp_ns, tuple(entities))

@@ -1,0 +1,88 @@
+"""What must be known before the first frame set: where the sensors stand, and the empty cell."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from action_annot.model.camera import Sensor
+from action_annot.model.errors import BackgroundError
+from action_annot.model.frames import Frame, Rig
+from action_annot.model.settings import BackgroundSettings
+from action_annot.perception.background import Backdrop, Background, learn_backdrop, on_grid
+from action_annot.perception.floor import stand_on_floor
+from action_annot.perception.pose_network import PoseNetwork
+from action_annot.perception.still_people import uncover_still_people
+from action_annot.sensors.placement import Placement
+
+Sampler = Callable[[Sensor, int], Iterable[Frame]]
+"""Gives up to so many of a sensor's frames, spread over time."""
+
+# Spread over all sensors, since a person found by one is taken out of every background.
+_SEARCHED_FRAMES = 4
+_MAX_SHARE_BEHIND = 0.25
+_MAX_SHARE_CHANGED = 0.6
+_CHECKED_FRAMES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    rig: Rig
+    background: Background
+    notes: tuple[str, ...]
+
+
+def learn_scene(
+    placement: Placement, sample: Sampler, settings: BackgroundSettings, network: PoseNetwork
+) -> Scene:
+    def learn(sensor: Sensor) -> Backdrop:
+        samples = [
+            on_grid(frame.depth_mm, sensor.depth.intrinsics) for frame in sample(sensor, settings.samples)
+        ]
+        if not samples:
+            raise BackgroundError(f"{sensor.name} gave no depth image to learn its background from.")
+        return learn_backdrop(samples, settings)
+
+    scene = _grounded(placement, {sensor.name: learn(sensor) for sensor in placement.sensors})
+    if not settings.find_still_people:
+        return scene
+    count = -(-_SEARCHED_FRAMES // len(placement.sensors))
+    frames = ((sensor, frame) for sensor in scene.rig.sensors for frame in sample(sensor, count))
+    return Scene(scene.rig, uncover_still_people(scene.rig, scene.background, frames, network), scene.notes)
+
+
+def reuse_background(placement: Placement, background: Background, sample: Sampler) -> Scene:
+    """Refuses a background that is not of this cell, as these sensors see it now."""
+    for sensor in placement.sensors:
+        if sensor.name not in background:
+            raise BackgroundError(
+                f"The background is of {', '.join(background)}, and lacks {sensor.name}. Record the "
+                "empty cell with every sensor."
+            )
+        fits = [_fits(background[sensor.name], sensor, frame) for frame in sample(sensor, _CHECKED_FRAMES)]
+        if fits and not any(fits):
+            raise BackgroundError(
+                f"The background does not match what {sensor.name} sees: its pose or resolution, or the "
+                "cell, has changed. Record the empty cell again."
+            )
+    return _grounded(placement, {sensor.name: background[sensor.name] for sensor in placement.sensors})
+
+
+def _fits(backdrop: Backdrop, sensor: Sensor, frame: Frame) -> bool:
+    depth_mm = on_grid(frame.depth_mm, sensor.depth.intrinsics).astype(int)
+    if depth_mm.shape != backdrop.depth_mm.shape:
+        return False
+    both = (depth_mm > 0) & (backdrop.depth_mm > 0)
+    beyond_mm, margin_mm = (
+        (depth_mm - backdrop.depth_mm)[both],
+        (backdrop.depth_mm.astype(int) - backdrop.limit_mm)[both],
+    )
+    behind, changed = np.sum(beyond_mm > margin_mm), np.sum(np.abs(beyond_mm) > margin_mm)
+    return bool(behind <= _MAX_SHARE_BEHIND * both.sum() and changed <= _MAX_SHARE_CHANGED * both.sum())
+
+
+def _grounded(placement: Placement, background: Background) -> Scene:
+    if placement.grounded:
+        return Scene(Rig(placement.sensors), background, placement.notes)
+    rig, note = stand_on_floor(placement.sensors, background)
+    return Scene(rig, background, (*placement.notes, note))

@@ -1,0 +1,106 @@
+"""The stage that turns foreground into tracks."""
+
+from itertools import count
+
+import numpy as np
+
+from action_annot.model.arrays import NS_PER_S, Floats, Ints
+from action_annot.model.frames import Foreground, Rig
+from action_annot.model.settings import TrackingSettings
+from action_annot.model.snapshot import PixelBox
+from action_annot.model.tracks import Poses, Track, Tracks
+from action_annot.perception.association import associate
+from action_annot.perception.clustering import cluster
+from action_annot.perception.kernel import kernel
+from action_annot.perception.target import Piece, Target
+from action_annot.perception.voxels import Voxels, voxelise
+
+_KEEP_SHARE_OF_MIN_AREA = 0.5
+_MIN_BOX_AREA_M2 = 0.03
+# What is lower than this differs too little from the floor to be foreground.
+_FLOOR_GAP_M = 0.15
+
+
+class Tracker:
+    def __init__(self, rig: Rig, settings: TrackingSettings) -> None:
+        self._rig = rig
+        self._settings = settings
+        self._targets: dict[int, Target] = {}
+        self._ids = count(1)
+        self._last_ns = 0
+
+    def step(self, foreground: Foreground, poses: Poses | None) -> Tracks:
+        """`poses` are those of an earlier frame set, each given once."""
+        stamp_ns = foreground.stamp_ns
+        self._predict(stamp_ns, poses)
+        voxels = voxelise(foreground.points, foreground.areas, self._settings.voxel_m)
+        owners, unclaimed = associate(
+            list(self._targets.values()), voxels, cluster(voxels), stamp_ns, self._settings
+        )
+        self._update(voxels, owners, stamp_ns)
+        self._start(voxels, owners, unclaimed, stamp_ns)
+        owners = owners[voxels.of_point]
+        seen = (target for target in self._targets.values() if target.seen_ns == stamp_ns)
+        return Tracks(stamp_ns, tuple(self._describe(target, foreground, owners) for target in seen), owners)
+
+    def _predict(self, stamp_ns: int, poses: Poses | None) -> None:
+        for pose in poses.poses if poses else ():
+            if poses and pose.track_id in self._targets:
+                self._targets[pose.track_id].take_pose(pose, poses.stamp_ns)
+        for target in self._targets.values():
+            target.motion.predict((stamp_ns - self._last_ns) / NS_PER_S)
+        self._last_ns = stamp_ns
+
+    def _update(self, voxels: Voxels, owners: Ints, stamp_ns: int) -> None:
+        for target in list(self._targets.values()):
+            own = owners == target.id
+            if voxels.areas[own].sum() >= _KEEP_SHARE_OF_MIN_AREA * self._settings.min_area_m2:
+                target.take_piece(Piece(voxels.centres[own], voxels.areas[own]), stamp_ns)
+                continue
+            owners[own] = 0
+            if not target.is_established or stamp_ns - target.seen_ns > self._settings.max_gap_s * NS_PER_S:
+                del self._targets[target.id]
+
+    def _start(self, voxels: Voxels, owners: Ints, clusters: list[Ints], stamp_ns: int) -> None:
+        for members in clusters:
+            piece = Piece(voxels.centres[members], voxels.areas[members])
+            if piece.area_m2 >= self._settings.min_area_m2:
+                owners[members] = track_id = next(self._ids)
+                self._targets[track_id] = Target(track_id, stamp_ns, piece)
+
+    def _describe(self, target: Target, foreground: Foreground, owners: Ints) -> Track:
+        low, high = target.piece.centres.min(axis=0), target.piece.centres.max(axis=0)
+        if self._rig.floor_known and low[2] < _FLOOR_GAP_M:
+            low[2] = min(0, high[2])
+        extents = _extents(
+            foreground.pixels, foreground.areas, foreground.sensors, owners, target.id, len(self._rig.sensors)
+        )
+        boxes: dict[str, PixelBox] = {}
+        for sensor, (*corners, area_m2) in zip(self._rig.sensors, extents.tolist(), strict=True):
+            lens = sensor.view.intrinsics
+            if area_m2 >= min(_MIN_BOX_AREA_M2, target.piece.area_m2 / 2):
+                left, top, right, bottom = np.clip(
+                    np.add(corners, (0, 0, 1, 1)), 0, (lens.width, lens.height) * 2
+                ).round()
+                if left < right and top < bottom:
+                    boxes[sensor.name] = int(left), int(top), int(right), int(bottom)
+        return Track(
+            target.id, (low + high) / 2, high - low, target.motion.velocity.copy(), boxes, target.evidence
+        )
+
+
+@kernel("f8[:, ::1](f4[:, ::1], f4[::1], u1[::1], i8[::1], i8, i8)")
+def _extents(pixels: Floats, areas: Floats, sensors: Ints, owners: Ints, owner: int, count: int) -> Floats:
+    """For each sensor (count, 5): left, top, right and bottom of one owner's pixels, and their area."""
+    extents = np.zeros((count, 5))
+    extents[:, :2], extents[:, 2:4] = np.inf, -np.inf
+    for index in range(len(owners)):
+        if owners[index] == owner and np.isfinite(pixels[index, 0]):
+            row = extents[sensors[index]]
+            for axis in range(2):
+                row[axis], row[2 + axis] = (
+                    min(row[axis], pixels[index, axis]),
+                    max(row[2 + axis], pixels[index, axis]),
+                )
+            row[4] += areas[index]
+    return extents
