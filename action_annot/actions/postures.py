@@ -19,8 +19,9 @@ _KNEE_DOWN_M = 0.1
 _HIP_OVER_KNEE_M = 0.17
 _BALANCED_M = 0.2
 _SEAT_OVER_ANKLES_M = 0.35
-_SEATED_PELVIS_M = 0.62
-_OFF_THE_FLOOR_M = 0.22
+_SEAT_PER_TRUNK = 1.35
+_OFF_THE_FLOOR_M, _RAISED_PELVIS_M = 0.22, 1.0
+_STRIDING_M_S, _STANDING_NECK_M = 0.4, (1.15, 1.75)
 
 
 def classify(joints: Floats, speeds_m_s: Floats, floor_known: bool, settings: PostureSettings) -> Ints:
@@ -40,19 +41,28 @@ def classify(joints: Floats, speeds_m_s: Floats, floor_known: bool, settings: Po
     on_a_knee = (knees[..., 2] - foot_z[:, None] < _KNEE_DOWN_M) & (
         hips[..., 2] - knees[..., 2] > _HIP_OVER_KNEE_M
     )
-    thighs_raised = np.fmin(*thighs_deg.T) > _RAISED_THIGH_DEG
     # Who crouches carries their own weight, so it is over their feet.
     weight = (2 * pelvis + 2 * neck + knees.mean(axis=1)) / 5
     is_balanced = np.linalg.norm((weight - ankles.mean(axis=1))[:, :2], axis=1) < _BALANCED_M
     feet_under_seat = (trunk_deg < _UPRIGHT_DEG) & (pelvis[:, 2] - foot_z > _SEAT_OVER_ANKLES_M)
-    legs_hidden = np.isnan(thighs_deg).all(axis=1)
+    # A desk hides the legs of who sits at it.
+    is_seat_high = heights[:, Joint.PELVIS] < _SEAT_PER_TRUNK * np.linalg.norm(neck - pelvis, axis=1)
+
+    # Legs are often hidden or misplaced. Who moves along with the neck at standing height walks all the same.
+    neck_z = heights[:, Joint.NECK]
+    strides = (speeds_m_s > _STRIDING_M_S) & (neck_z > _STANDING_NECK_M[0]) & (neck_z < _STANDING_NECK_M[1])
+    is_raised = (heights[:, ANKLES].min(axis=1) > _OFF_THE_FLOOR_M) & (
+        heights[:, Joint.PELVIS] > _RAISED_PELVIS_M
+    )
+
+    thighs_raised = (np.fmin(*thighs_deg.T) > _RAISED_THIGH_DEG) & ~strides
 
     first_that_holds = {
-        "lying": (trunk_deg > _FLAT_DEG) & is_low,
-        "kneeling": on_a_knee.any(axis=1),
+        "lying": (trunk_deg > _FLAT_DEG) & is_low & ~strides,
+        "kneeling": on_a_knee.any(axis=1) & ~strides,
         "crouching": thighs_raised & is_balanced & ~feet_under_seat,
-        "sitting": thighs_raised | (legs_hidden & (heights[:, Joint.PELVIS] < _SEATED_PELVIS_M)),
-        "climbing": heights[:, ANKLES].min(axis=1) > _OFF_THE_FLOOR_M,
+        "sitting": thighs_raised | (is_seat_high & (trunk_deg < _BENT_DEG)),
+        "climbing": is_raised & ~strides,
         "bending": trunk_deg > _BENT_DEG,
         "walking": speeds_m_s > settings.walking_speed_m_s,
         "standing": np.isfinite(trunk_deg),

@@ -3,6 +3,8 @@
 Each command imports what it needs when it runs, so that `--help` and `inspect` start quickly.
 """
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -36,6 +38,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwinding removes unfinished output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Imports make a great many objects that stay, which the default would search for garbage over and over.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except ActionAnnotError as error:

@@ -56,7 +56,7 @@ class Intrinsics:
 
     def project(self, points: Floats) -> Floats:
         """Optical-frame points (n, 3) to pixels (n, 2); NaN for points behind the lens."""
-        flat = points[:, :2] / np.where(points[:, 2:] > 1e-3, points[:, 2:], np.nan)
+        flat: Floats = points[:, :2] / np.where(points[:, 2:] > 1e-3, points[:, 2:], np.nan)
         if self._distorts:
             flat = self._distort(flat)
         return flat * (self.fx, self.fy) + (self.cx, self.cy)
@@ -69,7 +69,7 @@ class Intrinsics:
     def _distort(self, flat: Floats) -> Floats:
         # Written out because cv2.projectPoints always computes a Jacobian, at many times the cost.
         # Beyond the image's corners the polynomial folds back, so its value at the corner is held.
-        r2: Floats = (flat**2).sum(axis=1)
+        r2 = (flat**2).sum(axis=1)
         held = np.minimum(r2, self._corner_r2)
         if self.fisheye:
             radius = np.sqrt(np.maximum(held, 1e-12))

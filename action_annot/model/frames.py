@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from action_annot.model.arrays import Floats, Image, Ints
+from action_annot.model.arrays import Floats, Image, Ints, Mask
 from action_annot.model.camera import Sensor
 
 LazyColour = Callable[[], Image | None]
@@ -59,3 +59,7 @@ class Foreground:
     @property
     def stamp_ns(self) -> int:
         return self.frame_set.stamp_ns
+
+    def part(self, chosen: Mask) -> Self:
+        arrays = self.points, self.areas, self.sensors, self.pixels
+        return type(self)(self.frame_set, *(array.compress(chosen, axis=0) for array in arrays))

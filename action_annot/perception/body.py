@@ -55,7 +55,7 @@ def _one_side(*joints: Joint) -> list[tuple[list[float], list[float]]]:
         (_end({wrist: 1}, 0.03), _end({wrist: 1.5, elbow: -0.5}, 0.026)),
         (_end({hip: 1}, 0.092), _end({knee: 1}, 0.059)),
         (_end({knee: 1}, 0.06), _end({ankle: 1}, 0.04)),
-        (_end({ankle: 1.03, knee: -0.03}, 0.042), _end({ankle: 1.06, knee: -0.06}, 0.037, 0.13)),
+        (_end({ankle: 1.03, knee: -0.03}, 0.042), _end({ankle: 1.06, knee: -0.06}, 0.037, 0.1)),
     ]
 
 

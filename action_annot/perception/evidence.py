@@ -12,7 +12,9 @@ _POSE, _NO_POSE, _OTHERS_POSE = 1.0, -0.5, -0.1
 _DETECTED, _NOT_DETECTED = 0.5, -0.3
 _SILHOUETTE_WEIGHT = 0.6
 _CLEAR_VIEW_M2 = 0.25
-_EXPLAINED = 0.3, 0.55
+# The shares of points on the fitted body between which a pose turns from doubt to proof. The network sees
+# poses in many a silhouette.
+_EXPLAINED, _EXPLAINED_IN_SILHOUETTE = (0.35, 0.65), (0.55, 0.8)
 _HUMAN_FORM, _INHUMAN_FORM = 0.4, -0.4
 
 _HEAD_BAND_M, _SHOULDER_BAND_M = (0, 0.18), (0.32, 0.55)  # Below the top.
@@ -23,7 +25,8 @@ _SEATED_M, _STANDING_M, _LONGEST_M, _THICKEST_M = 0.9, 1.3, 2.4, 1.1
 def of_look(outcome: Outcome, explained: float, area_m2: float) -> float:
     """`explained` is the share of the points that lie on the fitted body; `area_m2` what this view saw."""
     if outcome.person:
-        evidence = float(np.interp(explained, _EXPLAINED, (_NO_POSE, _POSE)))
+        shares = _EXPLAINED if outcome.in_colour else _EXPLAINED_IN_SILHOUETTE
+        evidence = float(np.interp(explained, shares, (_NO_POSE, _POSE)))
     else:
         evidence = _OTHERS_POSE if outcome.sighting else _NO_POSE
     evidence += {True: _DETECTED, False: _NOT_DETECTED, None: 0}[outcome.detected]

@@ -19,7 +19,7 @@ Sampler = Callable[[Sensor, int], Iterable[Frame]]
 """Gives up to so many of a sensor's frames, spread over time."""
 
 # Spread over all sensors, since a person found by one is taken out of every background.
-_SEARCHED_FRAMES = 4
+_SEARCHED_FRAMES = 6
 _MAX_SHARE_BEHIND = 0.25
 _MAX_SHARE_CHANGED = 0.6
 _CHECKED_FRAMES = 3
@@ -46,7 +46,7 @@ def learn_scene(
     scene = _grounded(placement, {sensor.name: learn(sensor) for sensor in placement.sensors})
     if not settings.find_still_people:
         return scene
-    count = -(-_SEARCHED_FRAMES // len(placement.sensors))
+    count = max(_SEARCHED_FRAMES // len(placement.sensors), 1)
     frames = ((sensor, frame) for sensor in scene.rig.sensors for frame in sample(sensor, count))
     return Scene(scene.rig, uncover_still_people(scene.rig, scene.background, frames, network), scene.notes)
 

@@ -1,10 +1,6 @@
 """The stage that gives tracks their skeletons, and the evidence for their class."""
 
-from collections import defaultdict
-
-import numpy as np
-
-from action_annot.model.arrays import NS_PER_S, Ints
+from action_annot.model.arrays import NS_PER_S
 from action_annot.model.frames import Foreground, Rig
 from action_annot.model.settings import SkeletonSettings
 from action_annot.model.tracks import Poses, Track, Tracks
@@ -18,6 +14,9 @@ from action_annot.perception.subject import Subject
 
 _REMEMBER_S = 30
 
+View = tuple[Track, int]
+"""A track, and the index of a sensor."""
+
 
 class SkeletonEstimator:
     """Which crops run depends on stamps and earlier results alone, so a recording always gives the same."""
@@ -30,19 +29,27 @@ class SkeletonEstimator:
 
     def step(self, foreground: Foreground, tracks: Tracks) -> Poses:
         self._advance(tracks)
-        clouds, looks = {}, {}
-        for track in tracks.tracks:
-            own = np.flatnonzero(tracks.owners == track.id)
-            parts = foreground.points[own], foreground.areas[own], foreground.sensors[own]
-            clouds[track.id] = cloud = Cloud.sample(*parts, self._rig.sensors)
-            for view in self._subjects[track.id].choose_views(cloud):
-                looks[track.id, view] = self._look(foreground, own, track, cloud, view)
-        outcomes: dict[int, dict[int, Outcome]] = defaultdict(dict)
-        for (track_id, view), outcome in zip(
-            looks, take_looks(self._network, list(looks.values())), strict=True
-        ):
-            outcomes[track_id][view] = outcome
-        poses = (self._subjects[t.id].conclude(t, clouds[t.id], outcomes[t.id]) for t in tracks.tracks)
+        owned = {track.id: foreground.part(tracks.owners == track.id) for track in tracks.tracks}
+        clouds = {
+            track_id: Cloud.sample(own.points, own.areas, own.sensors, self._rig.sensors)
+            for track_id, own in owned.items()
+        }
+
+        def look_at(views: list[View], in_colour: bool) -> dict[View, Outcome]:
+            looks = [self._look(owned[t.id], clouds[t.id], t, view, in_colour) for t, view in views]
+            return dict(zip(views, take_looks(self._network, looks), strict=True))
+
+        due = [(t, view) for t in tracks.tracks for view in self._subjects[t.id].choose_views(clouds[t.id])]
+        outcomes = look_at(due, in_colour=True)
+        # A silhouette shows a person whom darkness or a neighbour spoils in colour.
+        failed = [(t, v) for (t, v), o in outcomes.items() if t.evidence > 0 and o.in_colour and not o.person]
+        outcomes |= {view: again for view, again in look_at(failed, in_colour=False).items() if again.person}
+        poses = (
+            self._subjects[t.id].conclude(
+                t, clouds[t.id], {v: o for (of, v), o in outcomes.items() if of is t}
+            )
+            for t in tracks.tracks
+        )
         return Poses(tracks.stamp_ns, tuple(poses))
 
     def _advance(self, tracks: Tracks) -> None:
@@ -55,14 +62,12 @@ class SkeletonEstimator:
             key: subject for key, subject in self._subjects.items() if subject.seen_ns >= oldest_ns
         }
 
-    def _look(self, foreground: Foreground, own: Ints, track: Track, cloud: Cloud, view: int) -> Look:
+    def _look(self, own: Foreground, cloud: Cloud, track: Track, view: int, in_colour: bool) -> Look:
         sensor, subject = self._rig.sensors[view], self._subjects[track.id]
-        camera, image = sensor.view, foreground.frame_set.frames[sensor.name].colour()
-        in_colour = image is not None
-        if image is None:
-            camera = sensor.depth
-            image = draw_silhouette(camera, foreground.points[own[foreground.sensors[own] == view]])
+        colour = own.frame_set.frames[sensor.name].colour() if in_colour else None
+        camera = sensor.depth if colour is None else sensor.view
+        image = draw_silhouette(camera, own.points[own.sensors == view]) if colour is None else colour
         joints = subject.body.joints
         crop = around_points(camera, cloud.points) if joints is None else around_joints(camera, joints)
         searches = joints is None or track.evidence < evidence.SURE or subject.failed_from(view)
-        return Look(camera, image, in_colour, crop, cloud.seen_by(view), searches)
+        return Look(camera, image, colour is not None, crop, cloud.seen_by(view), searches)

@@ -28,8 +28,8 @@ from action_annot.perception.shape import Shape
 from action_annot.perception.silhouette import draw_silhouette
 from action_annot.perception.voxels import voxelise
 
-# The detector misses small people in a whole image. Middles of crops, and half their side, as shares of it.
-_TILES = ((0.5, 0.5, 0.67), *((x, y, 0.3) for x in (0.2, 0.5, 0.8) for y in (0.3, 0.7)))
+# The detector favours one large person in a crop. Middles of crops, and half their side, as shares of it.
+_TILES = [(x, y, half) for x in (0.2, 0.5, 0.8) for y, half in ((0.5, 0.67), (0.3, 0.3), (0.7, 0.3))]
 _MIN_TILE_SCORE = 0.45
 _CHEST_SHARE_OF_CROP = 0.08
 _SAME_PERSON_M = 0.3
@@ -39,9 +39,9 @@ _VOXEL_M = 0.06
 _FIT_WITHIN_M, _CARVE_WITHIN_M = 0.1, 0.07
 _ABOVE_FLOOR_M = 0.06
 _BEHIND_MM = 350
-_MIN_STILL_SHARE = 0.5
+_MIN_STILL_SHARE = 0.3
 _MIN_AREA_M2 = 0.05
-_MIN_EXPLAINED = 0.55
+_MIN_EXPLAINED = 0.72
 _MIN_CONFIDENCE = 0.3
 # Without colour, a machine can pass for someone very small.
 _MIN_SILHOUETTE_SIZE = 0.8
@@ -76,7 +76,7 @@ def uncover_still_people(
 
 
 def _detected(view: _View, image: Image, network: PoseNetwork) -> Iterator[Look]:
-    """The people whom the detector finds with their chest in the background."""
+    """The people whom the detector finds with their trunk in the background."""
     camera, lens = view.sensor.view, view.sensor.view.intrinsics
     size = np.array([lens.width, lens.height])
     tiles = [Crop.towards(lens, size * (x, y), size * (x, y - half)) for x, y, half in _TILES]
@@ -87,7 +87,8 @@ def _detected(view: _View, image: Image, network: PoseNetwork) -> Iterator[Look]
         hips, top, middle = tile.to_pixels(np.array([*detection.framing, detection.chest]))
         reach_px = _CHEST_SHARE_OF_CROP * np.linalg.norm(top - hips)
         on_chest = (np.abs(u - middle[0]) < reach_px) & (np.abs(v - middle[1]) < reach_px)
-        if not on_chest.any() or view.is_still[on_chest].mean() < _MIN_STILL_SHARE:
+        on_hips = (np.abs(u - hips[0]) < reach_px) & (np.abs(v - hips[1]) < reach_px)
+        if not on_chest.any() or view.is_still[on_chest | on_hips].mean() < _MIN_STILL_SHARE:
             continue
         chest = np.median(view.points[on_chest], axis=0)
         if all(np.linalg.norm(chest - other) > _SAME_PERSON_M for other in chests):
@@ -119,9 +120,12 @@ def _still_body(view: _View, outcome: Outcome) -> Shape | None:
     body = BodyFilter()
     cloud = Cloud.sample(view.points[own], view.areas[own], np.zeros(own.sum(), int), [view.sensor])
     skeleton = body.update([sighting], cloud)
-    if not skeleton or body.explained < _MIN_EXPLAINED:
+    if not skeleton or body.joints is None or body.explained < _MIN_EXPLAINED:
         return None
-    return Shape.of_body(np.where(skeleton.confidence[:, None] >= _MIN_CONFIDENCE, skeleton.joints, np.nan))
+    # A limb that leaves the image is still the person's up to its edge.
+    camera = view.sensor.view
+    kept = (skeleton.confidence >= _MIN_CONFIDENCE) | ~camera.intrinsics.contains(camera.project(body.joints))
+    return Shape.of_body(np.where(kept[:, None], body.joints, np.nan))
 
 
 def _carve(backdrop: Backdrop, sensor: Sensor, bodies: Sequence[Shape], rig: Rig) -> Backdrop:

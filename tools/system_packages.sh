@@ -1,0 +1,30 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing. The argument is the Python that will be used.
+set -eu
+python=$1
+
+# Open3D links these.
+wanted="libegl1 libgl1 libgomp1 libusb-1.0-0 libx11-6"
+if ! command -v apt-get > /dev/null; then
+  echo "There is no apt-get here. Make sure that your system's equivalents of these are installed: $wanted" >&2
+  exit 0
+fi
+"$python" -c 'import ensurepip' 2> /dev/null || wanted="$wanted $(basename "$python")-venv"
+
+missing=
+for package in $wanted; do
+  dpkg-query --show --showformat '${Status}' "$package" 2> /dev/null | grep -q 'ok installed' ||
+    missing="$missing $package"
+done
+if [ -n "$missing" ]; then
+  sudo=
+  [ "$(id -u)" = 0 ] || sudo=sudo
+  echo "Installing$missing" >&2
+  $sudo apt-get update
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $missing
+fi
+
+"$python" -c 'import sys; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 12)))' || {
+  echo "Python 3.11 or 3.12 is needed, and $python is neither. Install one, or run: make PYTHON=/path/to/it" >&2
+  exit 1
+}
