@@ -35,12 +35,11 @@ class Annotation:
             )
             raise StoreError(f"{folder} is not an annotation. {remedy}")
         self._database = sqlite3.connect(f"{(folder / DATABASE).resolve().as_uri()}?mode=ro", uri=True)
-        if next(self._query("PRAGMA user_version"))[0] > FORMAT_VERSION:
+        try:
+            self.meta = self._read_meta()
+        except StoreError:
             self._database.close()
-            raise StoreError(f"{folder} was written by a newer action_annot. Upgrade to open it.")
-        self.meta: dict[str, Any] = {
-            key: json.loads(value) for key, value in self._query("SELECT * FROM meta")
-        }
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -80,6 +79,14 @@ class Annotation:
     def intervals(self) -> list[Interval]:
         rows = self._query(f"SELECT {INTERVAL_COLUMNS} FROM intervals ORDER BY track_id, start_ns")
         return list(map(interval_from, rows))
+
+    def _read_meta(self) -> dict[str, Any]:
+        version = next(self._query("PRAGMA user_version"))[0]
+        if version > FORMAT_VERSION:
+            raise StoreError(f"{self.folder} was written by a newer action_annot. Upgrade to open it.")
+        if not version:
+            raise StoreError(f"{self.folder} is from a run that did not finish. Annotate its bag again.")
+        return {key: json.loads(value) for key, value in self._query("SELECT key, value FROM meta")}
 
     def _query(self, statement: str, *values: object) -> Iterator[Row]:
         try:

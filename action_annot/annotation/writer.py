@@ -79,8 +79,9 @@ def new_annotation(folder: Path, *, overwrite: bool = False) -> Iterator[Draft]:
         try:
             with closing(sqlite3.connect(draft / DATABASE)) as database:
                 schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
-                database.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+                database.executescript(f"BEGIN; {schema} COMMIT;")
                 yield Draft(draft, database)
+                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")  # It marks the end.
                 database.commit()
         except sqlite3.OperationalError as error:
             raise OutputError(f"Cannot write {folder}: {error}. Choose another output.") from error

@@ -56,7 +56,8 @@ def take_looks(network: PoseNetwork, looks: Sequence[Look]) -> list[Outcome]:
     searching = [index for index, look in enumerate(looks) if look.searches]
     found = network.detect([(looks[index].image, looks[index].crop) for index in searching])
     for index, detections in zip(searching, found, strict=True):
-        own = next((detection for detection in detections if _is_own(detection, looks[index])), None)
+        candidates = (detection for detection in detections if _is_own(detection, looks[index]))
+        own = min(candidates, key=lambda detection: np.hypot(*detection.framing[0]), default=None)
         detected[index] = own is not None
         if own:
             looks[index] = looks[index].reframed(own)

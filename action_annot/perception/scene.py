@@ -20,6 +20,8 @@ Sampler = Callable[[Sensor, int], Iterable[Frame]]
 
 # Spread over all sensors, since a person found by one is taken out of every background.
 _SEARCHED_FRAMES = 6
+# A silhouette is cheaper to search than a colour image, and fails more often.
+_SILHOUETTE_TRIES = 4
 _MAX_SHARE_BEHIND = 0.25
 _MAX_SHARE_CHANGED = 0.6
 _CHECKED_FRAMES = 3
@@ -47,7 +49,8 @@ def learn_scene(
     if not settings.find_still_people:
         return scene
     count = max(_SEARCHED_FRAMES // len(placement.sensors), 1)
-    frames = ((sensor, frame) for sensor in scene.rig.sensors for frame in sample(sensor, count))
+    counts = {sensor: count if sensor.colour else _SILHOUETTE_TRIES * count for sensor in scene.rig.sensors}
+    frames = ((sensor, frame) for sensor in counts for frame in sample(sensor, counts[sensor]))
     return Scene(scene.rig, uncover_still_people(scene.rig, scene.background, frames, network), scene.notes)
 
 

@@ -38,6 +38,8 @@ _MAX_LOOK_POINTS = 3000
 _VOXEL_M = 0.06
 _FIT_WITHIN_M, _CARVE_WITHIN_M = 0.1, 0.07
 _ABOVE_FLOOR_M = 0.06
+# The background holds a swaying person at their farthest. This is less than a trunk is thick.
+_SWAY_MM = 80
 _BEHIND_MM = 350
 _MIN_STILL_SHARE = 0.3
 _MIN_AREA_M2 = 0.05
@@ -57,7 +59,7 @@ class _View:
         self.sensor = sensor
         self.points = points[kept].astype(np.float32)
         self.areas = (pixel_areas(sensor.depth.intrinsics) * (depth_mm[kept] / 1000) ** 2).astype(np.float32)
-        self.is_still = depth_mm[kept] >= backdrop.limit_mm[kept]
+        self.is_still = depth_mm[kept].astype(int) + _SWAY_MM >= backdrop.limit_mm[kept]
 
     def around(self, place: Floats) -> Mask:
         return ((self.points - place) ** 2).sum(axis=1) < _BODY_REACH_M**2
