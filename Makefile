@@ -3,7 +3,7 @@
 PYTHON ?= $(firstword $(shell command -v python3.11; command -v python3.12) python3)
 BIN := .venv/bin
 
-.PHONY: setup demo test lint benchmark
+.PHONY: setup demo test test-colcon lint benchmark
 
 setup: .venv/installed
 	@$(BIN)/action-annot models > /dev/null
@@ -14,6 +14,10 @@ demo: setup
 test: setup
 	$(BIN)/pytest
 
+test-colcon: setup
+	PATH=$(CURDIR)/$(BIN):$$PATH AMENT_PREFIX_PATH=$(CURDIR)/.venv CMAKE_PREFIX_PATH=$(CURDIR)/.venv \
+		tools/test_installed.sh test/nodes
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -23,9 +27,11 @@ lint: setup
 benchmark: setup
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/live.py
 
-.venv/installed: pyproject.toml constraints.txt tools/system_packages.sh
+.venv/installed: pyproject.toml constraints.txt setup.py CMakeLists.txt tools/system_packages.sh \
+		$(wildcard cmake/* config/* launch/*.py msg/* rviz/* srv/*) action_annot/nodes/table.py
 	tools/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ros,colcon]'
 	touch $@

@@ -1,11 +1,23 @@
 """Small hand-made inputs."""
 
+import os
+import shutil
+import sys
+from pathlib import Path
+
 import numpy as np
 
 from action_annot.model.camera import Camera, Intrinsics, Sensor
-from action_annot.model.frames import Foreground, FrameSet, Rig
+from action_annot.model.frames import Foreground, Rig
 from action_annot.model.transforms import look_at
 from action_annot.sensors.bag_writer import BagWriter
+
+# That of a sourced colcon workspace, or else this Python's own.
+_FOLDERS = [
+    *(f"{prefix}/bin" for prefix in os.environ.get("AMENT_PREFIX_PATH", "").split(":") if prefix),
+    str(Path(sys.executable).parent),
+]
+COMMAND = shutil.which("action-annot", path=":".join(_FOLDERS))
 
 START_NS = 1_700_000_000 * 10**9
 LENS = Intrinsics(160, 120, 130.0, 130.0, 79.5, 59.5)
@@ -64,4 +76,4 @@ def foreground(seconds, *clouds):
     points = np.concatenate([np.empty((0, 3)), *clouds]).astype(np.float32)
     areas, sensors = np.full(len(points), 0.02**2, np.float32), np.zeros(len(points), np.uint8)
     pixels = RIG.sensors[0].view.project(points).astype(np.float32)
-    return Foreground(FrameSet(stamp(seconds), {}), points, areas, sensors, pixels)
+    return Foreground(stamp(seconds), {}, points, areas, sensors, pixels)

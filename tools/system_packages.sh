@@ -3,13 +3,15 @@
 set -eu
 python=$1
 
-# Open3D links these.
-wanted="libegl1 libgl1 libgomp1 libusb-1.0-0 libx11-6"
+# The ROS messages are compiled, and Open3D links the libraries.
+wanted="g++ libegl1 libgl1 libgomp1 libusb-1.0-0 libx11-6"
 if ! command -v apt-get > /dev/null; then
   echo "There is no apt-get here. Make sure that your system's equivalents of these are installed: $wanted" >&2
   exit 0
 fi
 "$python" -c 'import ensurepip' 2> /dev/null || wanted="$wanted $(basename "$python")-venv"
+"$python" -c 'import os, sys, sysconfig; sys.exit(not os.path.exists(sysconfig.get_config_h_filename()))' ||
+  wanted="$wanted $(basename "$python")-dev"
 
 missing=
 for package in $wanted; do

@@ -1,14 +1,19 @@
 """From the raw layer to a finished annotation."""
 
+from importlib.metadata import version
+from pathlib import Path
+
 from action_annot.annotation.finishing import finish, posture_intervals
 from action_annot.annotation.store import TIMELINE
 from action_annot.annotation.summary import Summary
 from action_annot.annotation.writer import Draft
 from action_annot.drawing.timeline import draw_timeline
+from action_annot.model.cell import Cell
 from action_annot.model.frames import Rig
 from action_annot.model.interval import TrackSpan
 from action_annot.model.settings import Settings
 from action_annot.model.snapshot import PERSON
+from action_annot.perception.weights import SHA256
 
 
 def complete(draft: Draft, span: tuple[int, int], rig: Rig, settings: Settings, summary: Summary) -> None:
@@ -26,3 +31,25 @@ def complete(draft: Draft, span: tuple[int, int], rig: Rig, settings: Settings, 
         counts["posture intervals"] = len(intervals)
     with summary.stage("timeline"):
         draw_timeline(draft.folder.name, span, tracks, intervals).savefig(draft.folder / TIMELINE)
+
+
+def describe(
+    draft: Draft,
+    bag: Path | None,
+    background: Path | None,
+    span: tuple[int, int],
+    rig: Rig,
+    cell: Cell,
+    summary: Summary,
+) -> None:
+    """Keeps with the result all that made it. A live run has no bag."""
+    draft.set_meta(
+        bag=bag and str(bag.resolve()),
+        background=background and str(background.resolve()),
+        span_ns=span,
+        cell=cell.model_dump(mode="json"),
+        rig=rig.to_json(),
+        version=version("action_annot"),
+        weights=SHA256,
+        summary=summary.to_json(),
+    )

@@ -2,32 +2,27 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 
 from action_annot.actions.steady_postures import PostureRecogniser
-from action_annot.annotation.completion import complete
+from action_annot.annotation.completion import complete, describe
 from action_annot.annotation.prefetch import prefetched
-from action_annot.annotation.scenes import scene_of
+from action_annot.annotation.scenes import sampler, scene_of
 from action_annot.annotation.store import BACKGROUND
 from action_annot.annotation.summary import Summary
 from action_annot.annotation.writer import Draft, new_annotation
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.cell import Cell
-from action_annot.model.errors import BagError
 from action_annot.model.frames import Foreground, Rig
 from action_annot.model.settings import Settings
-from action_annot.model.tracks import snapshot_of
 from action_annot.perception.background_file import save_background
 from action_annot.perception.pose_network import PoseNetwork
 from action_annot.perception.scene import Scene
 from action_annot.perception.segmentation import Segmenter
 from action_annot.perception.skeletons import SkeletonEstimator
 from action_annot.perception.tracking import Tracker
-from action_annot.perception.weights import SHA256
-from action_annot.sensors.bag import Bag
-from action_annot.sensors.recording import Recording, Span
+from action_annot.sensors.recording import Recording, Span, open_recording
 from action_annot.sensors.sync import Group
 
 
@@ -50,14 +45,11 @@ def annotate(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
     started, summary, cell = perf_counter(), Summary(), options.cell
-    with Bag(bag_path) as bag:
-        recording = Recording(bag, cell)
-        if problem := recording.problem():
-            raise BagError(problem)
+    with open_recording(bag_path, cell) as recording:
         span = recording.span(options.start_s, options.end_s)
         with new_annotation(folder, overwrite=options.overwrite) as draft:
             with summary.stage("background") as counts:
-                scene = scene_of(recording, options.background, cell, network)
+                scene = scene_of(recording.placement, sampler(recording), options.background, cell, network)
                 save_background(draft.folder / BACKGROUND, scene.background)
                 counts["sensors"] = len(scene.rig.sensors)
             foregrounds = _foregrounds(recording, span, scene, cell, summary)
@@ -67,16 +59,7 @@ def annotate(
             complete(draft, span, scene.rig, cell.settings, summary)
             summary.notes = [*recording.notes, *scene.notes, *recording.losses()]
             summary.duration_s, summary.wall_s = (span[1] - span[0]) / NS_PER_S, perf_counter() - started
-            draft.set_meta(
-                bag=str(bag_path.resolve()),
-                background=options.background and str(options.background.resolve()),
-                span_ns=span,
-                cell=cell.model_dump(mode="json"),
-                rig=scene.rig.to_json(),
-                version=version("action_annot"),
-                weights=SHA256,
-                summary=summary.to_json(),
-            )
+            describe(draft, bag_path, options.background, span, scene.rig, cell, summary)
     return summary
 
 
@@ -109,19 +92,17 @@ def _perceive(
     tracker = Tracker(rig, settings.tracking)
     estimator = SkeletonEstimator(rig, settings.skeletons, network)
     recogniser = PostureRecogniser(rig.floor_known, settings.postures)
-    poses = None
     for foreground in foregrounds:
         with summary.stage("tracking") as counts:
-            tracks = tracker.step(foreground, poses)
+            tracks = tracker.step(foreground)
             counts["boxes"] = len(tracks.tracks)
         with summary.stage("skeletons") as counts:
             poses = estimator.step(foreground, tracks)
+            tracker.take_poses(poses)
             counts["skeletons"] = sum(pose.skeleton is not None for pose in poses.poses)
             counts["pose crops"] = sum(pose.looks for pose in poses.poses)
         with summary.stage("postures") as counts:
             postures = recogniser.step(tracks, poses)
             counts["postures"] = len(postures)
-        draft.add_raw(
-            snapshot_of(tracks, poses, postures), {pose.track_id: pose.evidence for pose in poses.poses}
-        )
+        draft.add_results(tracks, poses, postures)
         yield foreground.stamp_ns

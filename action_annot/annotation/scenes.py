@@ -1,7 +1,6 @@
 """The scene of a recording, with its background from wherever the user points."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from action_annot.annotation.prefetch import prefetched
@@ -13,20 +12,34 @@ from action_annot.model.frames import Frame
 from action_annot.perception.background import Background
 from action_annot.perception.background_file import load_background
 from action_annot.perception.pose_network import PoseNetwork
-from action_annot.perception.scene import Scene, learn_scene, reuse_background
+from action_annot.perception.scene import Sampler, Scene, learn_scene, reuse_background
 from action_annot.sensors.bag import Bag
+from action_annot.sensors.decoding import Decoder
+from action_annot.sensors.placement import Placement
 from action_annot.sensors.recording import Recording
 
 
-def scene_of(recording: Recording, background: Path | None, cell: Cell, network: PoseNetwork) -> Scene:
+def sampler(recording: Recording) -> Sampler:
+    """From the whole recording, even if only a part is annotated: more of the cell comes into view."""
+
+    def sample(sensor: Sensor, count: int) -> Iterator[Frame]:
+        # Its own decoder, so that a damaged image is not counted twice.
+        for frame_set in prefetched(Decoder([sensor]).decode, recording.samples(sensor.name, count)):
+            yield from frame_set.frames.values()
+
+    return sample
+
+
+def scene_of(
+    placement: Placement, sample: Sampler, background: Path | None, cell: Cell, network: PoseNetwork
+) -> Scene:
     """`background` is a bag of the empty cell, an annotation, or a saved background."""
-    sample = partial(_sample, recording)
     if background is None:
-        return learn_scene(recording.placement, sample, cell.settings.background, network)
-    return reuse_background(recording.placement, _read(background, recording, cell, network), sample)
+        return learn_scene(placement, sample, cell.settings.background, network)
+    return reuse_background(placement, read_background(background, placement, cell, network), sample)
 
 
-def _read(path: Path, recording: Recording, cell: Cell, network: PoseNetwork) -> Background:
+def read_background(path: Path, placement: Placement, cell: Cell, network: PoseNetwork) -> Background:
     if path.suffix == ".npz":
         return load_background(path)
     if (path / BACKGROUND).is_file():
@@ -34,7 +47,7 @@ def _read(path: Path, recording: Recording, cell: Cell, network: PoseNetwork) ->
     with Bag(path) as bag:
         empty = Recording(bag, cell)
         lenses = {source.name: source.depth.intrinsics for source in empty.sources}
-        for sensor in recording.placement.sensors:
+        for sensor in placement.sensors:
             own, lens = sensor.depth.intrinsics, lenses.get(sensor.name)
             if not lens or (lens.width, lens.height) != (own.width, own.height):
                 raise BagError(
@@ -42,12 +55,4 @@ def _read(path: Path, recording: Recording, cell: Cell, network: PoseNetwork) ->
                     "cell with the same sensors."
                 )
         # The empty bag needs no TF of its own.
-        return learn_scene(
-            recording.placement, partial(_sample, empty), cell.settings.background, network
-        ).background
-
-
-def _sample(recording: Recording, sensor: Sensor, count: int) -> Iterator[Frame]:
-    """From the whole recording, even if only a part is annotated: more of the cell comes into view."""
-    for frame_set in prefetched(recording.decode, recording.samples(sensor.name, count)):
-        yield from frame_set.frames.values()
+        return learn_scene(placement, sampler(empty), cell.settings.background, network).background

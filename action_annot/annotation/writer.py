@@ -22,6 +22,7 @@ from action_annot.model.errors import OutputError
 from action_annot.model.interval import Interval
 from action_annot.model.snapshot import Entity, Snapshot
 from action_annot.model.staging import staged
+from action_annot.model.tracks import Poses, Tracks, snapshot_of
 
 
 class Draft:
@@ -35,6 +36,11 @@ class Draft:
         pairs = [(key, json.dumps(value)) for key, value in values.items()]
         self._database.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", pairs)
         self._database.commit()
+
+    def add_results(self, tracks: Tracks, poses: Poses, postures: Mapping[int, str]) -> None:
+        self.add_raw(
+            snapshot_of(tracks, poses, postures), {pose.track_id: pose.evidence for pose in poses.poses}
+        )
 
     def add_raw(self, snapshot: Snapshot, evidence: Mapping[int, float]) -> None:
         self._database.execute("INSERT INTO frames VALUES (?)", (snapshot.stamp_ns,))

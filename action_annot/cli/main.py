@@ -3,17 +3,15 @@
 Each command imports what it needs when it runs, so that `--help` and `inspect` start quickly.
 """
 
-import atexit
-import gc
-import os
 import signal
 import sys
 
 import typer
 
-from action_annot.cli import annotate, demo, evaluate, export, inspect, models, simulate
+from action_annot.cli import annotate, demo, evaluate, export, graph, inspect, models, simulate
 from action_annot.cli.console import note
 from action_annot.model.errors import ActionAnnotError
+from action_annot.model.process import tune_process
 
 app = typer.Typer(
     help="People, objects, 3D skeletons and postures from the fixed RGB-D sensors of a robot cell.",
@@ -24,6 +22,7 @@ app = typer.Typer(
 for command in (
     inspect.inspect,
     annotate.annotate,
+    graph.graph,
     export.export,
     demo.demo,
     simulate.simulate,
@@ -34,13 +33,9 @@ for command in (
 
 
 def main() -> None:
-    # The matrices here are tiny, and BLAS's idle threads would spin on the cores that the stages need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Unwinding removes unfinished output.
+    tune_process()
+    # Unwinding removes unfinished output, and stops the nodes.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    # Imports make a great many objects that stay, which the default would search for garbage over and over.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     try:
         app()
     except ActionAnnotError as error:

@@ -6,6 +6,7 @@ from action_annot.model.snapshot import PERSON
 Rgb = tuple[int, int, int]
 
 PERSON_RGB, OBJECT_RGB = (220, 40, 40), (40, 110, 235)
+ZONE_RGB = 240, 200, 0
 LEFT_RGB, RIGHT_RGB, MIDDLE_RGB = (255, 200, 0), (0, 225, 225), (255, 255, 255)
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.

@@ -9,7 +9,6 @@ import numpy as np
 from action_annot.drawing.colours import LEFT_RGB, MIDDLE_RGB, RIGHT_RGB, Rgb, class_rgb
 from action_annot.model.arrays import Image
 from action_annot.model.camera import Camera, Sensor
-from action_annot.model.frames import Frame
 from action_annot.model.skeleton import BONES, Joint, joints_of
 from action_annot.model.snapshot import PERSON, Entity
 
@@ -20,12 +19,12 @@ _HEAD_BLOCKS = 5
 _SIDE_RGB = {"LEFT": LEFT_RGB, "RIGHT": RIGHT_RGB}
 
 
-def picture_of(sensor: Sensor, frame: Frame | None) -> Image:
+def picture_of(sensor: Sensor, colour: Image | None, depth_mm: Image | None = None) -> Image:
     """A fresh image of the sensor's view: its colour, its depth if it has no colour camera, or black."""
-    if frame and not sensor.colour:
-        grey = cv2.convertScaleAbs(frame.depth_mm, alpha=255 / _FAR_MM)
+    if depth_mm is not None and not sensor.colour:
+        grey = cv2.convertScaleAbs(depth_mm, alpha=255 / _FAR_MM)
         return cv2.cvtColor(np.where(grey > 0, 255 - grey, grey), cv2.COLOR_GRAY2BGR)
-    colour, lens = frame.colour() if frame else None, sensor.view.intrinsics
+    lens = sensor.view.intrinsics
     return np.zeros((lens.height, lens.width, 3), np.uint8) if colour is None else colour.copy()
 
 
@@ -42,9 +41,7 @@ def draw_entities(image: Image, sensor: Sensor, entities: Sequence[Entity]) -> N
                 rgb = _SIDE_RGB.get(child.name.partition("_")[0], MIDDLE_RGB)
                 start, end = ends.round().astype(int).tolist()
                 cv2.line(image, start, end, rgb[::-1], line_px, cv2.LINE_AA)
-        _caption(
-            image, f"{entity.id} {entity.posture or entity.label}", box[:2], class_rgb(entity.label), scale
-        )
+        _caption(image, entity.caption, box[:2], class_rgb(entity.label), scale)
     _caption(image, sensor.name, (0, 0), (0, 0, 0), scale)
 
 

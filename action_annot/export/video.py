@@ -38,6 +38,10 @@ def write_video(annotation: Annotation, path: Path, blur: bool, progress: Callab
 
 def overlays(annotation: Annotation, blur: bool) -> Iterator[Image]:
     """For each frame set, all sensors in one picture."""
+    if not annotation.meta["bag"]:
+        raise BagError(
+            f"{annotation.folder} was recorded live, without images. Record a bag, and annotate that."
+        )
     bag_path, sensors = Path(annotation.meta["bag"]), annotation.rig.sensors
     if not bag_path.exists():
         raise BagError(
@@ -52,7 +56,8 @@ def overlays(annotation: Annotation, blur: bool) -> Iterator[Image]:
                 raise BagError(
                     f"{bag_path} is no longer the recording that {annotation.folder} was made from."
                 )
-            images = [picture_of(sensor, frame_set.frames.get(sensor.name)) for sensor in sensors]
+            frames = [(sensor, frame_set.frames.get(sensor.name)) for sensor in sensors]
+            images = [picture_of(s, f.colour(), f.depth_mm) if f else picture_of(s, None) for s, f in frames]
             for sensor, image in zip(sensors, images, strict=True):
                 if blur:
                     blur_heads(image, sensor, snapshot.entities)

@@ -32,6 +32,13 @@ class Intrinsics:
         centre_ok = 0 < self.cx < self.width and 0 < self.cy < self.height
         return focal_ok and centre_ok and bool(np.isfinite(self.distortion).all())
 
+    @property
+    def ros_model(self) -> str:
+        """The distortion model's name in a CameraInfo."""
+        if self.fisheye:
+            return "equidistant"
+        return "plumb_bob" if len(self.distortion) <= 5 else "rational_polynomial"
+
     def resized(self, width: int, height: int) -> Self:
         """The same lens behind an image scaled to another size."""
         if (width, height) == (self.width, self.height):

@@ -1,6 +1,6 @@
 """Reading a cell file, with messages that name the line."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -46,3 +46,17 @@ def _line_of(node: Any, keys: Sequence[str | int]) -> int:
         for key in keys:
             line, node = node.lc.data[key][0], node[key]
     return line + 1
+
+
+def with_settings(cell: Cell, given: Mapping[tuple[str, str], object]) -> Cell:
+    """`given` holds values by section and name."""
+    document = cell.model_dump()
+    for (section, name), value in given.items():
+        document["settings"][section][name] = value
+    try:
+        return Cell.model_validate(document)
+    except ValidationError as error:
+        problems = (
+            f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}." for problem in error.errors()
+        )
+        raise CellFileError(" ".join(problems)) from error

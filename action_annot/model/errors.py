@@ -35,3 +35,7 @@ class ClipError(ActionAnnotError):
 
 class OutputError(ActionAnnotError):
     """A result cannot be written where it was asked for."""
+
+
+class GraphError(ActionAnnotError):
+    """The ROS graph cannot start, or cannot go on."""

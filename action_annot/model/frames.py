@@ -4,8 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from action_annot.model.arrays import Floats, Image, Ints, Mask
 from action_annot.model.camera import Sensor
+
+_MIN_SHARE_WITH_DEPTH = 0.02
 
 LazyColour = Callable[[], Image | None]
 """Gives BGR (height, width, 3), or None. Most images are never looked at, so they are decoded on demand."""
@@ -33,6 +37,11 @@ class Frame:
     depth_mm: Image
     colour: LazyColour = lambda: None
 
+    @property
+    def has_depth(self) -> bool:
+        """False for a covered sensor, which sends images but sees nothing."""
+        return bool(np.mean(self.depth_mm[::8, ::8] > 0) > _MIN_SHARE_WITH_DEPTH)
+
 
 @dataclass(frozen=True, eq=False)
 class FrameSet:
@@ -50,16 +59,13 @@ class Foreground:
     indexes into the rig. `pixels` (n, 2) is where a point lies in its own sensor's view.
     """
 
-    frame_set: FrameSet
+    stamp_ns: int
+    colours: Mapping[str, LazyColour]
     points: Floats
     areas: Floats
     sensors: Ints
     pixels: Floats
 
-    @property
-    def stamp_ns(self) -> int:
-        return self.frame_set.stamp_ns
-
     def part(self, chosen: Mask) -> Self:
         arrays = self.points, self.areas, self.sensors, self.pixels
-        return type(self)(self.frame_set, *(array.compress(chosen, axis=0) for array in arrays))
+        return type(self)(self.stamp_ns, self.colours, *(array.compress(chosen, axis=0) for array in arrays))

@@ -14,12 +14,19 @@ class SyncSettings(Section):
         default=0.15, gt=0, le=2, description="Images further apart never share a frame set."
     )
     max_wait_s: float = Field(
-        default=1.0, gt=0, le=10, description="How long a frame set waits for a late image."
+        default=1.0, gt=0, le=10, description="In a bag, how long a frame set waits for a late image."
+    )
+    deadline_s: float = Field(default=0.05, gt=0, le=2, description="Live, how long it waits for one.")
+    missed_periods: float = Field(
+        default=5.0, ge=2, le=100, description="After so many, a sensor is silent and a result invalid."
     )
 
 
 class BackgroundSettings(Section):
     samples: int = Field(default=24, ge=3, le=200, description="Frames that the background is learned from.")
+    learn_s: float = Field(
+        default=3.0, ge=0.1, le=600, description="Live, the time over which they are taken."
+    )
     min_margin_m: float = Field(
         default=0.05,
         gt=0,

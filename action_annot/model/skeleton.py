@@ -38,6 +38,8 @@ HIPS = [Joint.LEFT_HIP, Joint.RIGHT_HIP]
 KNEES = [Joint.LEFT_KNEE, Joint.RIGHT_KNEE]
 ANKLES = [Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]
 
+_HAND_PER_FOREARM = 0.33
+
 # (parent, child), with every parent reached before its children.
 BONES = (
     (Joint.PELVIS, Joint.NECK),
@@ -57,6 +59,11 @@ class Skeleton:
 
     joints: Floats
     confidence: Floats
+
+    @property
+    def hands(self) -> Floats:
+        """The middles (2, 3) of the left and the right hand, if the wrists are straight."""
+        return self.joints[WRISTS] + _HAND_PER_FOREARM * (self.joints[WRISTS] - self.joints[ELBOWS])
 
 
 def joints_of(skeleton: Skeleton | None) -> Floats:

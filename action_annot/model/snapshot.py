@@ -28,6 +28,10 @@ class Entity:
     posture: str | None = None
     actions: tuple[str, ...] = ()
 
+    @property
+    def caption(self) -> str:
+        return f"{self.id} {self.posture or self.label}"
+
     def to_json(self) -> dict[str, Any]:
         joints, confidence = {}, {}
         if self.skeleton:

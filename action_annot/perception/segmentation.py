@@ -29,7 +29,8 @@ class Segmenter:
         rows = [self._rows(index, sensor, frame_set) for index, sensor in enumerate(self._sensors)]
         sensors = np.repeat(np.arange(len(rows), dtype=np.uint8), [len(part) for part in rows])
         points, areas, pixels = map(np.ascontiguousarray, np.split(np.concatenate(rows), [3, 4], axis=1))
-        return Foreground(frame_set, points, areas[:, 0], sensors, pixels)
+        colours = {name: frame.colour for name, frame in frame_set.frames.items()}
+        return Foreground(frame_set.stamp_ns, colours, points, areas[:, 0], sensors, pixels)
 
     def _rows(self, index: int, sensor: Sensor, frame_set: FrameSet) -> Floats:
         """For each foreground point (n, 6): its place, its area and its pixel."""

@@ -64,7 +64,7 @@ class SkeletonEstimator:
 
     def _look(self, own: Foreground, cloud: Cloud, track: Track, view: int, in_colour: bool) -> Look:
         sensor, subject = self._rig.sensors[view], self._subjects[track.id]
-        colour = own.frame_set.frames[sensor.name].colour() if in_colour else None
+        colour = own.colours[sensor.name]() if in_colour else None
         camera = sensor.depth if colour is None else sensor.view
         image = draw_silhouette(camera, own.points[own.sensors == view]) if colour is None else colour
         joints = subject.body.joints

@@ -29,10 +29,15 @@ class Tracker:
         self._ids = count(1)
         self._last_ns = 0
 
-    def step(self, foreground: Foreground, poses: Poses | None) -> Tracks:
-        """`poses` are those of an earlier frame set, each given once."""
+    def take_poses(self, poses: Poses) -> None:
+        """Those of an earlier frame set."""
+        for pose in poses.poses:
+            if pose.track_id in self._targets:
+                self._targets[pose.track_id].take_pose(pose, poses.stamp_ns)
+
+    def step(self, foreground: Foreground) -> Tracks:
         stamp_ns = foreground.stamp_ns
-        self._predict(stamp_ns, poses)
+        self._predict(stamp_ns)
         voxels = voxelise(foreground.points, foreground.areas, self._settings.voxel_m)
         owners, unclaimed = associate(
             list(self._targets.values()), voxels, cluster(voxels), stamp_ns, self._settings
@@ -43,10 +48,7 @@ class Tracker:
         seen = (target for target in self._targets.values() if target.seen_ns == stamp_ns)
         return Tracks(stamp_ns, tuple(self._describe(target, foreground, owners) for target in seen), owners)
 
-    def _predict(self, stamp_ns: int, poses: Poses | None) -> None:
-        for pose in poses.poses if poses else ():
-            if poses and pose.track_id in self._targets:
-                self._targets[pose.track_id].take_pose(pose, poses.stamp_ns)
+    def _predict(self, stamp_ns: int) -> None:
         for target in self._targets.values():
             target.motion.predict((stamp_ns - self._last_ns) / NS_PER_S)
         self._last_ns = stamp_ns

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,12 +39,21 @@ class Source:
     depth: Stream
     colour: Stream | None
 
+    @property
+    def streams(self) -> list[Stream]:
+        return [self.depth, self.colour] if self.colour else [self.depth]
+
 
 def find_sources(
-    images: Mapping[str, Any], infos: Mapping[str, Any], cell: Cell
+    images: Mapping[str, Any], infos: Mapping[str, Any], cell: Cell, *, skip_absent: bool = False
 ) -> tuple[list[Source], list[str]]:
-    """The usable sensors, from one message of each topic, and notes on what was left out."""
+    """The usable sensors, from one message of each topic, and notes on what was left out.
+
+    A sensor of the cell file that has no topics is refused, unless `skip_absent`: live, it may yet come.
+    """
     sources, notes = [], []
+    if skip_absent:
+        cell = _without_absent(cell, images)
     for name, (depth_topic, colour_topic) in sorted(_topics_by_sensor(images, cell).items()):
         entry = cell.sensors.get(name, SensorEntry())
         colour = None
@@ -58,6 +67,25 @@ def find_sources(
         except MessageError as error:
             notes.append(f"{name} is left out. {depth_topic}: {error}.")
     return sources, notes
+
+
+def is_duplicate(topic: str, offered: Collection[str], cell: Cell) -> bool:
+    """Whether a topic is a compressed copy of another. To subscribe would make its driver compress."""
+    return _is_transport(topic) and topic.rpartition("/")[0] in offered and topic not in _named_topics(cell)
+
+
+def _named_topics(cell: Cell) -> set[str | None]:
+    return {topic for entry in cell.sensors.values() for topic in (entry.depth_topic, entry.color_topic)}
+
+
+def _without_absent(cell: Cell, images: Mapping[str, Any]) -> Cell:
+    with_depth = {sensor_name(topic) for topic, message in images.items() if image_kind(message) == "depth"}
+    sensors = {}
+    for name, entry in cell.sensors.items():
+        has_depth = entry.depth_topic in images if entry.depth_topic else name in with_depth
+        is_there = has_depth and (not entry.color_topic or entry.color_topic in images)
+        sensors[name] = entry if is_there else SensorEntry(enabled=False)
+    return cell.model_copy(update={"sensors": sensors})
 
 
 def sensor_name(topic: str) -> str:
@@ -77,7 +105,7 @@ def _split(topic: str) -> tuple[list[str], list[str]]:
 
 
 def _topics_by_sensor(images: Mapping[str, Any], cell: Cell) -> dict[str, tuple[str, str | None]]:
-    named = {topic for entry in cell.sensors.values() for topic in (entry.depth_topic, entry.color_topic)}
+    named = _named_topics(cell)
     if absent := sorted(topic for topic in named if topic and topic not in images):
         raise CellFileError(
             f"The cell file names {', '.join(absent)}, but the image topics are: {', '.join(images)}."

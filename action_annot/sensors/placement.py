@@ -14,6 +14,9 @@ from action_annot.model.transforms import LINK_FROM_OPTICAL
 from action_annot.sensors.discovery import Source
 from action_annot.sensors.pose_tree import PoseTree
 
+FLOOR_FRAME = "floor"
+"""The world frame's name where neither TF nor a cell file gives one."""
+
 _WORLD_FRAMES = ("world", "map")
 _MIN_MOUNTING_HEIGHT_M = 0.3
 
@@ -24,7 +27,8 @@ class Placement:
 
     sensors: tuple[Sensor, ...]
     grounded: bool
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    frame: str = FLOOR_FRAME
 
 
 def place(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> Placement:
@@ -39,6 +43,7 @@ def place(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> Placement:
     # A driver's own tree is rooted in the camera, and says nothing of where that stands.
     mounted = all(np.linalg.norm(pose[:3, 3]) > _MIN_MOUNTING_HEIGHT_M for pose in poses.values())
     grounded = bool(poses and (cell.world_frame or mounted))
+    frame = world if grounded or cell.world_frame else _WORLD_FRAMES[0] if stated else FLOOR_FRAME
     if stated:
         poses, grounded = (poses if grounded else {}) | stated, True
     elif not grounded:
@@ -52,7 +57,7 @@ def place(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> Placement:
             notes += note
         elif poses:
             notes.append(f"{source.name} is left out: TF has no pose for it. Give one in a cell file.")
-    return Placement(tuple(sensors), grounded, tuple(notes))
+    return Placement(tuple(sensors), grounded, tuple(notes), frame)
 
 
 def _view_frame(source: Source) -> str:

@@ -1,5 +1,6 @@
 """The fixed transforms between named frames."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,9 @@ class PoseTree:
     def __init__(self) -> None:
         self._parents: dict[str, tuple[str, Any]] = {}
 
-    def add(self, message: Any) -> None:
-        """Take a tf2_msgs/TFMessage. As in tf2, a frame's latest parent replaces earlier ones."""
-        for stamped in message.transforms:
+    def add(self, transforms: Iterable[Any]) -> None:
+        """Take geometry_msgs/TransformStamped. As in tf2, a frame's latest parent replaces earlier ones."""
+        for stamped in transforms:
             parent = stamped.header.frame_id.lstrip("/")
             self._parents[stamped.child_frame_id.lstrip("/")] = parent, stamped.transform
 
@@ -39,7 +40,8 @@ class PoseTree:
         pose: Floats = np.eye(4)
         for link in self.ancestors(frame)[:-1]:
             try:
-                pose = matrix_from(self._parents[link][1]) @ pose
+                transform = self._parents[link][1]
+                pose = matrix_from(transform.translation, transform.rotation) @ pose
             except MessageError as error:
                 raise BagError(f"TF for {link} is invalid: {error}. Give poses in a cell file.") from error
         return pose

@@ -2,25 +2,27 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from action_annot.model.arrays import NS_PER_S, Image, Ints
+from action_annot.model.arrays import NS_PER_S, Ints
 from action_annot.model.cell import Cell
-from action_annot.model.errors import BagError, MessageError
-from action_annot.model.frames import Frame, FrameSet
+from action_annot.model.errors import BagError
+from action_annot.model.frames import FrameSet
 from action_annot.sensors.bag import Bag, Logged
-from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source, Stream, find_sources
+from action_annot.sensors.decoding import Decoder
+from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source, find_sources
 from action_annot.sensors.placement import Placement, place
 from action_annot.sensors.pose_tree import PoseTree
 from action_annot.sensors.sync import Group, Stamped, Synchroniser
 from action_annot.wire.geometry import stamp_ns
-from action_annot.wire.images import decode_colour, decode_depth
 
 Span = tuple[int, int]
 """First and last stamp, both included."""
@@ -40,22 +42,22 @@ class Recording:
         self.bag = bag
         self._cell = cell
         self.sources, self.notes = find_sources(self._firsts(*IMAGE_TYPES), self._firsts(INFO_TYPE), cell)
-        self._damaged: dict[str, set[int]] = {}
+        self._decoder = Decoder(self.sources)
         self._discarded: Counter[str] = Counter()
 
     @cached_property
     def placement(self) -> Placement:
         if not self.sources:
-            return Placement((), False, ())
+            return Placement((), False)
         tree = PoseTree()
         for logged in self.bag.read([t for t in self.bag.types if t.rpartition("/")[2] == "tf_static"]):
-            tree.add(logged.message)
+            tree.add(logged.message.transforms)
         return place(self.sources, tree, self._cell)
 
     @cached_property
     def times(self) -> dict[str, Times]:
         """By topic. Takes one pass over the bag, which decodes no image."""
-        topics = [stream.topic for source in self.sources for stream in _streams(source)]
+        topics = [stream.topic for source in self.sources for stream in source.streams]
         columns = {topic: array("q") for topic in topics}
         for topic, log_ns, message in self.bag.read(topics):
             columns[topic].extend((stamp_ns(message), log_ns))
@@ -101,7 +103,7 @@ class Recording:
         sources = self._placed_sources()
         synchroniser = Synchroniser({s.name: s.colour is not None for s in sources}, self._cell.settings.sync)
         self._discarded = synchroniser.discarded
-        roles = {stream.topic: (s.name, stream is s.depth) for s in sources for stream in _streams(s)}
+        roles = {stream.topic: (s.name, stream is s.depth) for s in sources for stream in s.streams}
         skew_ns = round(self._cell.settings.sync.max_skew_s * NS_PER_S)
         for topic, log_ns, message in self._read(list(roles), (span[0] - skew_ns, span[1] + skew_ns)):
             (sensor, is_depth), stamp = roles[topic], stamp_ns(message) or log_ns
@@ -113,27 +115,17 @@ class Recording:
         """Up to `count` of one sensor's frames, spread evenly over the recording."""
         source = next(source for source in self.sources if source.name == sensor)
         stamps = np.unique(self.times[source.depth.topic].stamps_ns)
-        for index in np.unique((2 * np.arange(count) + 1) * len(stamps) // (2 * count)):
+        for index in spread(len(stamps), count):
             stamp = int(stamps[index])
             colour = source.colour and partial(self._nearest, source.colour.topic, stamp)
             yield Group(stamp, {sensor: (self._nearest(source.depth.topic, stamp), colour)})
 
     def decode(self, group: Group) -> FrameSet:
-        """Depth at once and colour on demand. A damaged image counts as absent, and is noted in `losses`."""
-        frames = {}
-        for source in self.sources:
-            depth, colour = group.messages.get(source.name, (None, None))
-            if (depth_mm := self._decode(source.depth, decode_depth, depth)) is not None:
-                lazy_colour = cache(partial(self._decode, source.colour, decode_colour, colour))
-                frames[source.name] = Frame(depth_mm, lazy_colour)
-        return FrameSet(group.stamp_ns, frames)
+        return self._decoder.decode(group)
 
     def losses(self) -> list[str]:
         """Notes on images that could not be used."""
-        damaged = [
-            f"{topic}: skipped {len(stamps)} damaged images." for topic, stamps in self._damaged.items()
-        ]
-        return damaged + [
+        return self._decoder.losses() + [
             f"{sensor}: skipped {count} depth images whose stamps were repeated or far out of order."
             for sensor, count in self._discarded.items()
             if count
@@ -161,19 +153,17 @@ class Recording:
             return None
         return next(self._read([topic], (nearest, nearest))).message
 
-    def _decode(self, stream: Stream | None, decode: Callable[[Any], Image], message: Any) -> Image | None:
-        message = message() if callable(message) else message
-        if stream is None or message is None:
-            return None
-        try:
-            image = decode(message)
-        except MessageError:
-            image = None
-        if image is None or image.shape[:2] != (stream.intrinsics.height, stream.intrinsics.width):
-            self._damaged.setdefault(stream.topic, set()).add(stamp_ns(message))
-            return None
-        return image
+
+def spread(total: int, count: int) -> Ints:
+    """The indexes of up to `count` of so many things, evenly spread."""
+    return np.unique((2 * np.arange(count) + 1) * total // (2 * count))
 
 
-def _streams(source: Source) -> list[Stream]:
-    return [source.depth, source.colour] if source.colour else [source.depth]
+@contextmanager
+def open_recording(path: Path, cell: Cell) -> Iterator[Recording]:
+    """Refuses a bag that cannot be annotated."""
+    with Bag(path) as bag:
+        recording = Recording(bag, cell)
+        if problem := recording.problem():
+            raise BagError(problem)
+        yield recording

@@ -44,26 +44,36 @@ class Synchroniser:
         self._depth: dict[str, list[Stamped]] = {name: [] for name in self.has_colour}
         self._colour: dict[str, list[Stamped]] = {name: [] for name, has in self.has_colour.items() if has}
         self._max_skew_ns = round(self.settings.max_skew_s * NS_PER_S)
-        self._last_ns = -1
+        self.last_ns = -1
+
+    def add(self, sensor: str, image: Stamped, *, is_depth: bool) -> bool:
+        """False if the image is of no use."""
+        queue = (self._depth if is_depth else self._colour)[sensor]
+        stale = image.stamp_ns <= self.last_ns or any(image.stamp_ns == held.stamp_ns for held in queue)
+        if is_depth and (stale or len(queue) >= _MAX_QUEUED):
+            self.discarded[sensor] += 1
+            return False
+        insort(queue, image, key=attrgetter("stamp_ns"))
+        del queue[:-_MAX_QUEUED]
+        return True
+
+    def heads(self) -> dict[str, Stamped]:
+        """Each sensor's oldest waiting depth image."""
+        return {name: queue[0] for name, queue in self._depth.items() if queue}
 
     def step(self, sensor: str, image: Stamped, *, is_depth: bool) -> Iterator[Group]:
-        """Take one image, and give the groups that can no longer change."""
-        queue = (self._depth if is_depth else self._colour)[sensor]
-        stale = image.stamp_ns <= self._last_ns or any(image.stamp_ns == held.stamp_ns for held in queue)
-        if (is_depth and stale) or len(queue) >= _MAX_QUEUED:
-            self.discarded[sensor] += is_depth
-        else:
-            insort(queue, image, key=attrgetter("stamp_ns"))
+        """Take one image of a recording, and give the groups that can no longer change."""
+        self.add(sensor, image, is_depth=is_depth)
         while self._is_settled(image.arrival_ns):
-            yield self._take()
+            yield self.take()
 
     def flush(self) -> Iterator[Group]:
         """Give all that is left, at the end of the input."""
         while any(self._depth.values()):
-            yield self._take()
+            yield self.take()
 
     def _is_settled(self, now_ns: int) -> bool:
-        heads = [queue[0] for queue in self._depth.values() if queue]
+        heads = self.heads().values()
         if not heads:
             return False
         oldest = min(heads, key=attrgetter("stamp_ns"))
@@ -73,8 +83,9 @@ class Synchroniser:
         all_past = all(queue and queue[-1].stamp_ns > horizon_ns for queue in queues)
         return all_past or now_ns - oldest.arrival_ns > self.settings.max_wait_s * NS_PER_S
 
-    def _take(self) -> Group:
-        heads = sorted((queue[0].stamp_ns, name) for name, queue in self._depth.items() if queue)
+    def take(self) -> Group:
+        """The oldest group, from what has come so far."""
+        heads = sorted((head.stamp_ns, name) for name, head in self.heads().items())
         first_ns = heads[0][0]
         seconds = [queue[1].stamp_ns for queue in self._depth.values() if len(queue) > 1]
         next_round_ns = min(seconds, default=first_ns + NS_PER_S)
@@ -87,7 +98,7 @@ class Synchroniser:
             messages[name] = self._depth[name].pop(0).message, self._nearest_colour(name, stamp)
         for queue in self._colour.values():
             queue[:] = [image for image in queue if image.stamp_ns >= first_ns - self._max_skew_ns]
-        self._last_ns = first_ns
+        self.last_ns = first_ns
         return Group(first_ns, messages)
 
     def _nearest_colour(self, sensor: str, stamp_ns: int) -> Any | None:

@@ -10,8 +10,12 @@ from action_annot.model.errors import MessageError
 from action_annot.model.transforms import rigid
 
 
+def time_ns(time: Any) -> int:
+    return int(time.sec) * NS_PER_S + int(time.nanosec)
+
+
 def stamp_ns(message: Any) -> int:
-    return int(message.header.stamp.sec) * NS_PER_S + int(message.header.stamp.nanosec)
+    return time_ns(message.header.stamp)
 
 
 def intrinsics_from(info: Any, *, rectified: bool) -> Intrinsics:
@@ -26,9 +30,8 @@ def intrinsics_from(info: Any, *, rectified: bool) -> Intrinsics:
     return Intrinsics(*size, fx, fy, cx, cy, distortion, fisheye)
 
 
-def matrix_from(transform: Any) -> Floats:
-    """From geometry_msgs/Transform."""
-    shift, turn = transform.translation, transform.rotation
+def matrix_from(shift: Any, turn: Any) -> Floats:
+    """From the two halves of a geometry_msgs Transform or Pose."""
     try:
         return rigid((shift.x, shift.y, shift.z), Rotation.from_quat((turn.x, turn.y, turn.z, turn.w)))
     except ValueError as error:

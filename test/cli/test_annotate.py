@@ -4,16 +4,13 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import cv2
 import pytest
-from scenery import flat, sensor, stamp, write_bag
+from scenery import COMMAND, flat, sensor, stamp, write_bag
 
 from action_annot.annotation.store import Annotation
 from action_annot.sensors.bag_writer import BagWriter
-
-COMMAND = Path(sys.executable).with_name("action-annot")
 
 
 def result(folder):

@@ -11,7 +11,7 @@ def follow(scene, duration_s, rate_hz=15):
     """`scene` gives the clouds at a time. Gives the tracks of each frame set."""
     tracker = Tracker(RIG, TrackingSettings())
     times = np.arange(0, duration_s, 1 / rate_hz)
-    return [tracker.step(foreground(time, *scene(time)), None).tracks for time in times]
+    return [tracker.step(foreground(time, *scene(time))).tracks for time in times]
 
 
 def test_a_track_has_a_box_a_speed_and_a_box_in_the_image():
@@ -52,6 +52,7 @@ def test_specks_and_an_empty_cell_give_no_track():
 
 def test_evidence_from_the_skeleton_stage_sets_the_class():
     tracker = Tracker(RIG, TrackingSettings())
-    first = tracker.step(foreground(0, column(0, 0)), None)
-    second = tracker.step(foreground(0.1, column(0, 0)), Poses(first.stamp_ns, (Pose(1, None, 1.5, 1),)))
+    first = tracker.step(foreground(0, column(0, 0)))
+    tracker.take_poses(Poses(first.stamp_ns, (Pose(1, None, 1.5, 1),)))
+    second = tracker.step(foreground(0.1, column(0, 0)))
     assert (first.tracks[0].label, second.tracks[0].label) == ("object", "person")

@@ -1,0 +1,166 @@
+"""The node that removes the background, and teaches, saves and loads it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from std_srvs.srv import Trigger
+
+from action_annot.annotation.scenes import read_background, sampler, scene_of
+from action_annot.model.errors import ActionAnnotError, BackgroundError
+from action_annot.model.frames import FrameSet
+from action_annot.model.origin import Origin
+from action_annot.model.staging import staged
+from action_annot.nodes.base import GraphNode
+from action_annot.nodes.messages import types
+from action_annot.nodes.parameters import declare_path
+from action_annot.nodes.scene_message import scene_message
+from action_annot.perception.background_file import load_background, save_background
+from action_annot.perception.blazepose import BlazePose
+from action_annot.perception.scene import Scene
+from action_annot.perception.scene_lesson import SceneLesson
+from action_annot.perception.segmentation import Segmenter
+from action_annot.sensors.decoding import Decoder
+from action_annot.sensors.origins import new_epoch
+from action_annot.sensors.placement import Placement
+from action_annot.sensors.recording import open_recording
+from action_annot.sensors.sync import Group
+from action_annot.srv import BackgroundFile
+from action_annot.wire.basics import origin_fields, origin_from
+from action_annot.wire.frames import image_in, points_message, rig_from, rig_message
+
+
+class BackgroundSegmentation(GraphNode):
+    """Without a background it answers nothing, since an empty answer would say that the cell is clear."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, ["background"])
+        self._default_path = declare_path(
+            self, "background", "A saved background, an annotation, or an empty bag."
+        )
+        self._path = self._default_path
+        self._network = BlazePose()
+        self._foreground, self._scenes = self.publisher("foreground"), self.publisher("scene")
+        self._input_epoch, self._epoch = 0, 0
+        self._rig_in: Any = None
+        self._placement, self._decoder = Placement((), False), Decoder(())
+        self._lesson: SceneLesson | None = None
+        self._scene: Scene | None = None
+        self.subscribe("frames", self._take, depth=3)
+        self.create_service(Trigger, "teach_background", self._teach)
+        self.create_service(BackgroundFile, "save_background", self._save)
+        self.create_service(BackgroundFile, "load_background", self._load)
+
+    def _take(self, message: Any) -> None:
+        origin = origin_from(message)
+        if origin.epoch != self._input_epoch:
+            self._begin(message, origin)
+        names = [sensor.name for sensor in self._placement.sensors]
+        pairs = zip(map(image_in, message.depth), map(image_in, message.color), strict=True)
+        with self.answering(origin):
+            frame_set = self._decoder.decode(Group(origin.stamp_ns, dict(zip(names, pairs, strict=True))))
+            self._study(frame_set, origin)
+            if self._scene:
+                self._answer(frame_set, origin, dict(zip(names, message.color, strict=True)))
+
+    def _begin(self, message: Any, origin: Origin) -> None:
+        rig = rig_from(message.rig)
+        self._placement, self._decoder = Placement(rig.sensors, rig.floor_known), Decoder(rig.sensors)
+        self._input_epoch, self._lesson = origin.epoch, None
+        if self.bag:
+            with open_recording(self.bag, self.cell) as recording:
+                sample = sampler(recording)
+                self._adopt(scene_of(self._placement, sample, self._path, self.cell, self._network), origin)
+        elif self._scene and message.rig == self._rig_in:
+            self._adopt(self._scene, origin)
+        else:
+            self._scene = None
+        self._rig_in = message.rig
+
+    def _study(self, frame_set: FrameSet, origin: Origin) -> None:
+        """Learns or checks a background while one is wanted, or a sensor has none."""
+        lacking = frame_set.frames.keys() - (self._scene.background if self._scene else ())
+        if lacking and not self._lesson:
+            self._lesson = SceneLesson(self.cell.settings.background)
+        if not self._scene and not self.problems:
+            self.report(["There is no background yet."])
+        if self._lesson and self._lesson.step(frame_set, is_check=self._path is not None):
+            lesson, self._lesson = self._lesson, None
+            try:
+                self._adopt(
+                    scene_of(
+                        lesson.seen(self._placement), lesson.sample, self._path, self.cell, self._network
+                    ),
+                    origin,
+                )
+            except ActionAnnotError as error:
+                self.report([str(error)])
+
+    def _adopt(self, scene: Scene, origin: Origin) -> None:
+        self._scene, self._epoch = scene, max(new_epoch(), origin.epoch)
+        self._segmenter, self._rig = (
+            Segmenter(scene.rig, scene.background, self.cell),
+            rig_message(types, scene.rig),
+        )
+        self._scenes.publish(scene_message(scene, origin_fields(types, origin)["header"], self._epoch))
+        self.report([])
+        self.get_logger().info(
+            " ".join([f"The background of {', '.join(scene.background)} is ready.", *scene.notes])
+        )
+
+    def _answer(self, frame_set: FrameSet, origin: Origin, colours: dict[str, Any]) -> None:
+        names = [sensor.name for sensor in self._rig.sensors]
+        used = tuple(name for name, frame in frame_set.frames.items() if name in names and frame.has_depth)
+        fields = origin_fields(types, replace(origin, epoch=self._epoch, sensors=used))
+        points = points_message(types, self._segmenter.step(frame_set), fields["header"])
+        self._foreground.publish(
+            types.Foreground(rig=self._rig, points=points, color=[colours[name] for name in names], **fields)
+        )
+
+    def _teach(self, _: Any, response: Any) -> Any:
+        self._path, self._lesson = None, SceneLesson(self.cell.settings.background)
+        response.success = True
+        response.message = (
+            f"Learning the background from the next {self.cell.settings.background.learn_s:g} s."
+        )
+        return response
+
+    def _save(self, request: Any, response: Any) -> Any:
+        with _responding(response):
+            path = self._path_in(request)
+            if not self._scene:
+                raise BackgroundError("There is no background yet.")
+            if path.suffix != ".npz":
+                raise BackgroundError(f"A background's name must end in .npz, which {path} does not.")
+            if path.exists():
+                load_background(path)  # Refuses to replace anything else.
+            with staged(path) as draft:
+                save_background(draft, self._scene.background)
+            response.message = f"Saved {path}."
+        return response
+
+    def _load(self, request: Any, response: Any) -> Any:
+        with _responding(response):
+            path = self._path_in(request)
+            read_background(path, self._placement, self.cell, self._network)
+            self._path, self._lesson = path, SceneLesson(self.cell.settings.background)
+            response.message = (
+                f"Read {path}. It is used once it matches the next frames; `status` tells if it does not."
+            )
+        return response
+
+    def _path_in(self, request: Any) -> Path:
+        if not (path := Path(request.path).expanduser() if request.path else self._default_path):
+            raise BackgroundError("Give a path: the node has no `background` parameter.")
+        return path
+
+
+@contextmanager
+def _responding(response: Any) -> Iterator[None]:
+    try:
+        yield
+        response.success = True
+    except ActionAnnotError as error:
+        response.message = str(error)

@@ -1,0 +1,56 @@
+"""From grouped messages to frames."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from action_annot.model.arrays import Image
+from action_annot.model.camera import Camera, Sensor
+from action_annot.model.errors import MessageError
+from action_annot.model.frames import Frame, FrameSet, LazyColour
+from action_annot.sensors.discovery import Source, Stream
+from action_annot.sensors.sync import Group
+from action_annot.wire.images import decode_colour, decode_depth
+
+
+class Decoder:
+    """A damaged image counts as absent, and is noted in `losses`. A function may stand for a message."""
+
+    def __init__(self, sensors: Sequence[Sensor | Source]) -> None:
+        self._sensors = sensors
+        self._damaged: Counter[str] = Counter()
+
+    def decode(self, group: Group) -> FrameSet:
+        """Depth at once, and colour on demand."""
+        frames = {}
+        for sensor in self._sensors:
+            depth, colour = group.messages.get(sensor.name, (None, None))
+            if (
+                depth_mm := self._decode(f"{sensor.name} depth", sensor.depth, decode_depth, depth)
+            ) is not None:
+                frames[sensor.name] = Frame(depth_mm, self._lazy_colour(sensor, colour))
+        return FrameSet(group.stamp_ns, frames)
+
+    def colours(self, messages: Iterable[Any]) -> dict[str, LazyColour]:
+        """From one message, or None, for each sensor in turn."""
+        return {s.name: self._lazy_colour(s, one) for s, one in zip(self._sensors, messages, strict=True)}
+
+    def _lazy_colour(self, sensor: Sensor | Source, message: Any) -> LazyColour:
+        return cache(partial(self._decode, f"{sensor.name} colour", sensor.colour, decode_colour, message))
+
+    def losses(self) -> list[str]:
+        return [f"{stream}: skipped {count} damaged images." for stream, count in self._damaged.items()]
+
+    def _decode(
+        self, name: str, camera: Camera | Stream | None, decode: Callable[[Any], Image], message: Any
+    ) -> Image | None:
+        message = message() if callable(message) else message
+        if camera is None or message is None:
+            return None
+        with suppress(MessageError):
+            if (image := decode(message)).shape[:2] == (camera.intrinsics.height, camera.intrinsics.width):
+                return image
+        self._damaged[name] += 1
+        return None

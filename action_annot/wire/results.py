@@ -1,0 +1,105 @@
+"""Tracks, skeletons and postures, to and from messages."""
+
+from array import array
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from action_annot.model.origin import Origin
+from action_annot.model.skeleton import Skeleton
+from action_annot.model.snapshot import PERSON, PixelBox
+from action_annot.model.tracks import Pose, Poses, Track, Tracks
+from action_annot.wire.basics import Types, origin_fields, xyz_from, xyz_message
+from action_annot.wire.geometry import stamp_ns
+
+
+def tracks_message(types: Types, tracks: Tracks, origin: Origin, floor_known: bool) -> Any:
+    owners = np.zeros(len(tracks.owners), np.uint16)
+    for number, track in enumerate(tracks.tracks, 1):
+        owners[tracks.owners == track.id] = number
+    return types.Tracks(
+        **origin_fields(types, origin),
+        tracks=[_track_message(types, track) for track in tracks.tracks],
+        floor_known=floor_known,
+        owners=array("H", owners.tobytes()),
+    )
+
+
+def tracks_from(message: Any) -> Tracks:
+    tracks = tuple(map(_track_from, message.tracks))
+    ids = np.array([0, *(track.id for track in tracks)])
+    return Tracks(stamp_ns(message), tracks, ids[np.asarray(message.owners, np.uint16)])
+
+
+def poses_message(types: Types, poses: Poses, origin: Origin) -> Any:
+    skeletons = [_pose_message(types, pose) for pose in poses.poses]
+    return types.Skeletons(**origin_fields(types, origin), skeletons=skeletons)
+
+
+def poses_from(message: Any) -> Poses:
+    poses = (Pose(one.id, _skeleton_from(one), one.evidence, one.looks) for one in message.skeletons)
+    return Poses(stamp_ns(message), tuple(poses))
+
+
+def actions_message(types: Types, tracks: Tracks, postures: Mapping[int, str], origin: Origin) -> Any:
+    people = [
+        types.PersonActions(
+            id=t.id, center=xyz_message(types.Point, t.center), posture=postures.get(t.id, "")
+        )
+        for t in tracks.tracks
+        if t.label == PERSON
+    ]
+    return types.Actions(**origin_fields(types, origin), people=people)
+
+
+def postures_from(message: Any) -> dict[int, str]:
+    return {person.id: person.posture for person in message.people if person.posture}
+
+
+def _track_message(types: Types, track: Track) -> Any:
+    boxes = [
+        types.ImageBox(
+            sensor=sensor,
+            region=types.RegionOfInterest(
+                x_offset=left, y_offset=top, width=right - left, height=bottom - top
+            ),
+        )
+        for sensor, (left, top, right, bottom) in track.boxes.items()
+    ]
+    return types.Track(
+        id=track.id,
+        label=track.label,
+        evidence=float(track.evidence),
+        center=xyz_message(types.Point, track.center),
+        size=xyz_message(types.Vector3, track.size),
+        velocity=xyz_message(types.Vector3, track.velocity),
+        boxes=boxes,
+    )
+
+
+def _track_from(message: Any) -> Track:
+    center, size, velocity = map(xyz_from, (message.center, message.size, message.velocity))
+    boxes = {box.sensor: _corners(box.region) for box in message.boxes}
+    return Track(message.id, center, size, velocity, boxes, message.evidence)
+
+
+def _corners(region: Any) -> PixelBox:
+    return region.x_offset, region.y_offset, region.x_offset + region.width, region.y_offset + region.height
+
+
+def _pose_message(types: Types, pose: Pose) -> Any:
+    message = types.Skeleton(id=pose.track_id, evidence=float(pose.evidence), looks=pose.looks)
+    if skeleton := pose.skeleton:
+        message.joints = [xyz_message(types.Point, joint) for joint in skeleton.joints]
+        message.hands = [xyz_message(types.Point, hand) for hand in skeleton.hands]
+        message.confidence = skeleton.confidence.tolist()
+    return message
+
+
+def _skeleton_from(message: Any) -> Skeleton | None:
+    if not len(message.joints):
+        return None
+    return Skeleton(
+        np.array([xyz_from(joint) for joint in message.joints]), np.array(message.confidence, float)
+    )

@@ -1,0 +1,8 @@
+"""A replay that is recorded as an annotation."""
+
+from action_annot.nodes.launching import graph_description
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    return graph_description(replay=True, output="annotations")

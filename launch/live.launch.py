@@ -1,0 +1,8 @@
+"""The graph on the sensors' drivers."""
+
+from action_annot.nodes.launching import graph_description
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    return graph_description(replay=False)

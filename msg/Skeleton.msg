@@ -1,0 +1,34 @@
+# Indexes into `joints` and `confidence`.
+uint8 HEAD=0
+uint8 NECK=1
+uint8 PELVIS=2
+uint8 LEFT_SHOULDER=3
+uint8 RIGHT_SHOULDER=4
+uint8 LEFT_ELBOW=5
+uint8 RIGHT_ELBOW=6
+uint8 LEFT_WRIST=7
+uint8 RIGHT_WRIST=8
+uint8 LEFT_HIP=9
+uint8 RIGHT_HIP=10
+uint8 LEFT_KNEE=11
+uint8 RIGHT_KNEE=12
+uint8 LEFT_ANKLE=13
+uint8 RIGHT_ANKLE=14
+
+# The track's id.
+uint32 id
+
+# In metres; NaN for an unknown joint. Empty if the track has no skeleton.
+geometry_msgs/Point[] joints
+
+# For each joint, from 0 to 1.
+float32[] confidence
+
+# The middles of the left and the right hand, in metres, along the forearms. NaN or empty like `joints`.
+geometry_msgs/Point[] hands
+
+# Without unit: what this frame set adds to the track's evidence.
+float64 evidence
+
+# How many views the pose network ran on. With 0, depth alone moved the skeleton.
+uint8 looks
