@@ -24,7 +24,9 @@ class Scores:
     person_tracks: int
     idf1: float | None
     id_switches: int
+    person_object_switches: int
     found_with_right_class: float | None
+    objects_found_with_right_class: float | None
     false_objects: int
     joint_error_mm: float | None
     joints_present: float | None
@@ -48,6 +50,7 @@ def score(result: Iterable[Snapshot], truth: Iterable[Snapshot]) -> Scores:
     pairs = [pair for frame in frames for pair in frame.pairs]
     matched = [(true, found) for true, found in pairs if found]
     postures = [bool(found and found.posture == true.posture) for true, found in pairs if true.posture]
+    objects = [bool(found and _right_class(true, found)) for true, found in pairs if true.label != PERSON]
     errors_mm = np.reshape(
         [
             1000 * np.linalg.norm(true.skeleton.joints - found.skeleton.joints, axis=1)
@@ -63,8 +66,10 @@ def score(result: Iterable[Snapshot], truth: Iterable[Snapshot]) -> Scores:
         true_people=len({true.id for true, _ in pairs if true.label == PERSON}),
         person_tracks=len({found.id for frame in frames for found in frame.found if found.label == PERSON}),
         idf1=_idf1(frames),
-        id_switches=_id_switches(matched),
+        id_switches=_changes((true.id, found.id) for true, found in matched if true.label == PERSON),
+        person_object_switches=_changes((found.id, true.label == PERSON) for true, found in matched),
         found_with_right_class=share(sum(_right_class(*pair) for pair in matched), len(pairs)),
+        objects_found_with_right_class=share(sum(objects), len(objects)),
         false_objects=sum(len(frame.found) for frame in frames) - len(matched),
         joint_error_mm=share(np.nansum(errors_mm), present.sum()),
         joints_present=share(present.sum(), true_joints),
@@ -124,10 +129,10 @@ def _idf1(frames: Sequence[_Frame]) -> float | None:
     return share(2 * kept, sightings)
 
 
-def _id_switches(matched: Sequence[tuple[Entity, Entity]]) -> int:
-    switches, last = 0, dict[int, int]()
-    for true, found in matched:
-        if true.label == PERSON:
-            switches += last.get(true.id, found.id) != found.id
-            last[true.id] = found.id
-    return switches
+def _changes(values: Iterable[tuple[int, int]]) -> int:
+    """How often, among (id, value) pairs in order of time, an id's value differs from its last one."""
+    changes, last = 0, dict[int, int]()
+    for id_, value in values:
+        changes += last.get(id_, value) != value
+        last[id_] = value
+    return changes

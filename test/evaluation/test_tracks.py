@@ -50,6 +50,27 @@ def test_wrong_classes_and_false_objects_are_counted():
     assert (scores.found_with_right_class, scores.false_objects, scores.idf1) == (0.25, 1, 0)
 
 
+def test_a_track_that_goes_to_an_object_and_back_is_two_switches():
+    truth = frames(*[[entity(1, 0), entity(2, 1, "object")]] * 4)
+    result = frames([entity(7, 0)], [entity(7, 1), entity(8, 0)], [entity(7, 1)], [entity(7, 0)])
+    assert score(result, truth).person_object_switches == 2
+
+
+def test_swaps_within_a_class_and_wrong_classes_are_no_switch_between_person_and_object():
+    truth = frames(*[[entity(1, 0), entity(2, 1), entity(3, 2, "object")]] * 2)
+    swapped = [entity(2, 0), entity(1, 1), entity(3, 2, "person")]
+    scores = score([truth[0], *frames(swapped, start_ns=PERIOD_NS)], truth)
+    assert (scores.id_switches, scores.person_object_switches) == (2, 0)
+
+
+def test_the_share_of_objects_leaves_people_out():
+    truth = frames([entity(1, 0), *(entity(x, x, "object") for x in (2, 4, 6, 8))])
+    result = frames([entity(1, 0), entity(2, 2, "object"), entity(4, 4, "cart"), entity(6, 6, "person")])
+    scores = score(result, truth)
+    assert (scores.objects_found_with_right_class, scores.found_with_right_class) == (0.5, 0.6)
+    assert score(frames([entity()]), frames([entity()])).objects_found_with_right_class is None
+
+
 def test_joint_error_is_over_found_joints_and_presence_over_true_ones():
     joints = np.full((15, 3), (0.03, 0.04, 0))
     joints[Joint.HEAD] = np.nan
