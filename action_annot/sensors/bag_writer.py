@@ -1,6 +1,6 @@
 """Writes RGB-D sensors to a rosbag2 folder, with the topics and frames that a RealSense driver uses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Literal, Self
@@ -40,7 +40,8 @@ class BagWriter:
     """A context manager that makes a new bag. It writes metadata.yaml only when left without an error.
 
     Images are JPEG and compressedDepth PNG, or rgb8 and 16UC1 if `raw`. A sensor's depth counts as
-    registered when its two cameras are equal. With `tf`, /tf_static holds the poses in `world`.
+    registered when its two cameras are equal. With `tf`, /tf_static holds the poses in `world` of the
+    sensors and of the frames in `mounts`, such as a robot's base.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class BagWriter:
         storage: Storage = "mcap",
         raw: bool = False,
         tf: bool = True,
+        mounts: Mapping[str, Floats] | None = None,
     ) -> None:
         try:
             self._writer = Writer(path, version=8, storage_plugin=StoragePlugin[storage.upper()])
@@ -58,7 +60,8 @@ class BagWriter:
             raise BagError(f"{path} exists already. Choose another path, or delete it.") from error
         self._sensors = {sensor.name: sensor for sensor in sensors}
         self._raw = raw
-        self._tf_due = tf
+        self._tf = self._tf_due = tf
+        self._mounts = mounts or {}
         self._store = get_typestore(Stores.ROS2_JAZZY)
         self._connections: dict[str, interfaces.Connection] = {}
 
@@ -74,6 +77,18 @@ class BagWriter:
     def write(self, sensor: str, stamp_ns: int, depth: Image | None, colour: Image | None = None) -> None:
         """Adds uint16 `depth` in millimetres and RGB `colour`, or either, each with its camera_info."""
         self.write_encoded(stamp_ns, self.encode(sensor, stamp_ns, depth, colour))
+
+    def write_joints(
+        self, stamp_ns: int, positions: Mapping[str, float], links: Mapping[tuple[str, str], Floats]
+    ) -> None:
+        """Adds a robot's /joint_states and, with `tf`, each (parent, child) link's pose (4, 4) on /tf."""
+        fields = list(positions), np.array(list(positions.values()), float), np.empty(0), np.empty(0)
+        state = self._new("sensor_msgs/msg/JointState", self._header(stamp_ns, ""), *fields)
+        messages = {"/joint_states": state}
+        if self._tf:
+            transforms = [self._transform(stamp_ns, *frames, pose) for frames, pose in links.items()]
+            messages["/tf"] = self._new("tf2_msgs/msg/TFMessage", transforms)
+        self.write_encoded(stamp_ns, messages)
 
     def encode(self, sensor: str, stamp_ns: int, depth: Image | None, colour: Image | None) -> dict[str, Any]:
         """The slow half of `write`, which any thread may call: the messages, by topic."""
@@ -136,7 +151,7 @@ class BagWriter:
         )
 
     def _poses(self, stamp_ns: int) -> Any:
-        transforms = []
+        transforms = [self._transform(stamp_ns, "world", *mount) for mount in self._mounts.items()]
         for sensor in self._sensors.values():
             link, link_pose = f"{sensor.name}_link", sensor.view.pose @ LINK_FROM_OPTICAL.T
             transforms.append(self._transform(stamp_ns, "world", link, link_pose))
