@@ -16,11 +16,12 @@ from action_annot.simulation.skinning import Pose, skin
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """An actor at one moment, in the world frame."""
+    """An actor at one moment, in the world frame. `users` are those who handle it, each with how."""
 
     label: str
     mesh: Mesh
     pose: Pose | None = None
+    users: tuple[tuple["Actor", str], ...] = ()
 
 
 Actor = Callable[[float], Figure | None]

@@ -99,3 +99,8 @@ def bodies() -> tuple[Body, ...]:
         )
         for index, vertices in enumerate(baked["vertices"])
     )
+
+
+def pick_bodies(rng: np.random.Generator, count: int) -> list[Body]:
+    """Different bodies, as long as there are enough."""
+    return [bodies()[index] for index in np.resize(rng.permutation(len(bodies())), count)]

@@ -16,15 +16,19 @@ HEEL_RISE = 0.4
 _AROUND = np.linspace(-0.5, 0.5, 21)
 
 
-class Walk:
-    """From standing at the start of a path to standing at its end."""
+def natural_step_m(body: Body, speed_m_s: float) -> float:
+    return 0.67 * body.leg_m * np.sqrt(speed_m_s)
 
-    def __init__(self, body: Body, path: FloorPath, speed_m_s: float) -> None:
+
+class Walk:
+    """From standing at the start of a path to standing at its end. Equal `step_m` keep people in step."""
+
+    def __init__(self, body: Body, path: FloorPath, speed_m_s: float, step_m: float | None = None) -> None:
         self._body, self._path = body, path
-        natural_step_m = 0.67 * body.leg_m * np.sqrt(speed_m_s)
-        self._steps = max(1, round(path.length_m / natural_step_m))
+        step_m = step_m or natural_step_m(body, speed_m_s)
+        self._steps = max(1, round(path.length_m / step_m))
         self._step_m = path.length_m / self._steps
-        self._step_s = natural_step_m / speed_m_s
+        self._step_s = step_m / speed_m_s
         self.duration_s = float((self._steps + 1) * self._step_s)
 
     def __call__(self, time_s: float) -> Stance:

@@ -36,6 +36,13 @@ class Spot:
         height = self.body.ankle_height_m + 0.95 * leg
         return self._stance(-0.17 * leg, height, (0.15, 0.0, -0.93), lean=1.25, nod=-0.15)
 
+    def stooping(self, depth: float) -> Stance:
+        """Reaching down with back and knees, from standing at 0 to the shoulders half a metre lower at 1."""
+        leg = self.body.leg_m
+        height = self.body.ankle_height_m + 0.66 * leg
+        deepest = self._stance(-0.24 * leg, height, (0.1, 0.15, -0.85), lean=1.0, nod=-0.3)
+        return self.standing().towards(deepest, depth)
+
     def crouching(self) -> Stance:
         leg = self.body.leg_m
         height = self.body.ankle_height_m + 0.36 * leg

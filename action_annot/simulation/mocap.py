@@ -8,11 +8,14 @@ from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.skeleton import ANKLES, BONES, HIPS, JOINT_NAMES, KNEES, SHOULDERS, Joint
-from action_annot.simulation.actors import Actor, person
-from action_annot.simulation.body import Body
+from action_annot.simulation.actors import Actor
+from action_annot.simulation.body import Body, pick_bodies
+from action_annot.simulation.clip_props import PROPS
+from action_annot.simulation.handling import Holder
 from action_annot.simulation.mesh import unit
+from action_annot.simulation.options import Prop
 from action_annot.simulation.paths import direction
-from action_annot.simulation.scenes import Scene, pick_bodies
+from action_annot.simulation.scenes import Scene
 from action_annot.simulation.skinning import Pose, swing, trunk_turn
 
 LIMB_JOINTS = [joint for joint in Joint if joint > Joint.PELVIS]
@@ -20,8 +23,11 @@ GROUNDED_PERCENTILE = 20
 """The lowest joint is taken to be down on the floor in at least this share of the frames."""
 
 
-def clip_scene(clip: Clip) -> Scene:
-    """One person for each in the clip, present from the first frame with all limbs to the last."""
+def clip_scene(clip: Clip, prop: Prop | None = None) -> Scene:
+    """One person for each in the clip, present from the first frame with all limbs to the last.
+
+    The first person gets the prop.
+    """
     joints = clip.select(JOINT_NAMES)
     known = np.isfinite(joints[..., 0])
     if missing := [JOINT_NAMES[joint] for joint in LIMB_JOINTS if not known[..., joint].any()]:
@@ -31,7 +37,7 @@ def clip_scene(clip: Clip) -> Scene:
     ]
     if not tracks:
         raise ClipError("No frame of the clip shows all of a person's limbs. Use a clip of the whole body.")
-    return Scene(partial(_cast, [_filled(track) for track in tracks], clip.fps), clip.duration_s)
+    return Scene(partial(_cast, [_filled(track) for track in tracks], clip.fps, prop), clip.duration_s)
 
 
 def retarget(track: Floats, body: Body, travel_scale: float) -> Floats:
@@ -52,7 +58,9 @@ def retarget(track: Floats, body: Body, travel_scale: float) -> Floats:
     return fitted
 
 
-def _cast(tracks: list[Floats], fps: float, rng: np.random.Generator, duration_s: float) -> list[Actor]:
+def _cast(
+    tracks: list[Floats], fps: float, prop: Prop | None, rng: np.random.Generator, duration_s: float
+) -> list[Actor]:
     bodies = pick_bodies(rng, len(tracks))
     # One scale for all keeps people where they are to each other.
     scale = float(np.mean([body.leg_m / _leg_m(track) for body, track in zip(bodies, tracks, strict=True)]))
@@ -60,7 +68,9 @@ def _cast(tracks: list[Floats], fps: float, rng: np.random.Generator, duration_s
     shown = fitted[:, : int(duration_s * fps) + 1, Joint.PELVIS, :2].reshape(-1, 2)
     if np.isfinite(shown).any():
         fitted[..., :2] = _centred(fitted[..., :2], shown[np.isfinite(shown[:, 0])])
-    return [person(body, partial(_pose, track, fps), rng) for body, track in zip(bodies, fitted, strict=True)]
+    motions = [partial(_pose, track, fps) for track in fitted]
+    people = [Holder(body, motion, rng) for body, motion in zip(bodies, motions, strict=True)]
+    return [*people, PROPS[prop](people[0], fitted[0], fps)] if prop else [*people]
 
 
 def _centred(places: Floats, visited: Floats) -> Floats:

@@ -28,19 +28,20 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 class SensorNoise:
-    """The noise of one sensor.
+    """The noise of one sensor. `factor` scales all of it but the depth steps and what a surface loses itself.
 
     Drawing fresh noise would cost more than rendering, so each image gets a randomly placed window of
     fields that are drawn once.
     """
 
-    def __init__(self, height: int, width: int, rng: np.random.Generator) -> None:
-        self._rng = rng
+    def __init__(self, height: int, width: int, rng: np.random.Generator, factor: float = 1) -> None:
+        self._rng, self._factor = rng, factor
         shape = height + _SLACK_PX, width + _SLACK_PX
-        self._error = self._smooth_field(shape, DEPTH_GRAIN_PX) * INVERSE_DEPTH_SIGMA_PER_M
+        self._error = self._smooth_field(shape, DEPTH_GRAIN_PX) * (factor * INVERSE_DEPTH_SIGMA_PER_M)
         self._patches = ndtr(self._smooth_field(shape, HOLE_GRAIN_PX))
         self._uniform = rng.random(shape, np.float32)
-        self._grain = (COLOUR_SIGMA * rng.standard_normal((*shape, 3), np.float32)).round().astype(np.int8)
+        grain = factor * COLOUR_SIGMA * rng.standard_normal((*shape, 3), np.float32)
+        self._grain = grain.round().astype(np.int8)
 
     def depth(self, view: View) -> Image:
         """Millimetres as uint16, with 0 where there is no measurement."""
@@ -48,12 +49,14 @@ class SensorNoise:
         near, far = cv2.erode(depth, _NEIGHBOURS), cv2.dilate(depth, _NEIGHBOURS)
         edge = far - near > EDGE_JUMP_SHARE * near
         chance = self._window(self._uniform, depth)
-        flying = edge & (chance < EDGE_FLYING)
-        depth[flying] = near[flying] + (far[flying] - near[flying]) * chance[flying] / EDGE_FLYING
+        flying_share = self._factor * EDGE_FLYING
+        flying = edge & (chance < flying_share)
+        depth[flying] = near[flying] + (far[flying] - near[flying]) * chance[flying] / flying_share
 
         steps = np.rint((1 / depth + self._window(self._error, depth)) / INVERSE_DEPTH_STEP_PER_M)
         measured = 1 / (np.maximum(steps, 1) * INVERSE_DEPTH_STEP_PER_M)
-        dropout = np.maximum(view.dropout, edge * np.float32(EDGE_DROPOUT)) + SPECKLE_DROPOUT
+        at_edges = edge * np.float32(self._factor * EDGE_DROPOUT)
+        dropout = np.maximum(view.dropout, at_edges) + self._factor * SPECKLE_DROPOUT
         valid = self._window(self._patches, depth) >= dropout
         valid &= (measured >= MIN_RANGE_M) & (measured <= MAX_RANGE_M)
         return np.rint(1000 * measured * valid).astype(np.uint16)

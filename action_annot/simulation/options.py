@@ -3,11 +3,15 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from action_annot.simulation.errors import SimulationError
 
+Layout = Literal["standard", "varied"]
+Prop = Literal["box", "crate"]
+
 MAX_SENSORS = 8
+MAX_NOISE = 3
 MIN_SIDE_PX, MAX_SIDE_PX = 32, 4096
 
 
@@ -23,11 +27,14 @@ class SimulationOptions:
     width: int = 640
     height: int = 480
     motion: Path | None = None
+    prop: Prop | None = None
     raw: bool = False
     storage: Literal["mcap", "sqlite3"] = "mcap"
     colour: bool = True
     tf: bool = True
     unregistered: bool = False
+    layout: Layout = "standard"
+    noise: float = 1
 
     def __post_init__(self) -> None:
         if self.seed < 0:
@@ -45,5 +52,13 @@ class SimulationOptions:
             )
         if self.storage not in ("mcap", "sqlite3"):
             raise SimulationError(f"The storage must be mcap or sqlite3, not {self.storage!r}.")
+        if self.layout not in get_args(Layout):
+            raise SimulationError(f"The layout must be standard or varied, not {self.layout!r}.")
+        if not 0 <= self.noise <= MAX_NOISE:
+            raise SimulationError(f"The noise factor must be 0 to {MAX_NOISE}, not {self.noise}.")
+        if self.prop not in (None, *get_args(Prop)):
+            raise SimulationError(f"The prop must be box or crate, not {self.prop!r}.")
+        if self.prop and not self.motion:
+            raise SimulationError("A prop goes with a motion clip. Give a clip too, or leave the prop out.")
         if self.motion and self.scene != SimulationOptions.scene:
             raise SimulationError("A motion clip takes the place of the scene. Give only one of them.")

@@ -75,5 +75,30 @@ def wander(rng: np.random.Generator, radius_m: float, length_m: float) -> FloorP
     return FloorPath(places)
 
 
+def weave(
+    rng: np.random.Generator, radius_m: float, stride_m: float, others: Floats, gap_m: float
+) -> Floats | None:
+    """Places (ticks, 2), a stride apart and inside a circle, that keep a gap to others (n, ticks, 2).
+
+    Many strolls are tried at once, and one that comes too near is replaced by a copy of another. None if
+    all of them get trapped.
+    """
+    tries, max_turn = 400, stride_m / 0.5
+    trails = rng.uniform(-radius_m, radius_m, (tries, 1, 2))
+    headings, turns = rng.uniform(0, 2 * np.pi, tries), np.zeros(tries)
+    for taken in others.swapaxes(0, 1):
+        turns = np.clip(0.7 * turns + rng.normal(0, 0.4 * max_turn, tries), -max_turn, max_turn)
+        headings = headings + turns
+        places = trails[:, -1] + stride_m * np.column_stack([np.cos(headings), np.sin(headings)])
+        clear = (np.linalg.norm(places[:, None] - taken, axis=2) > gap_m).all(axis=1)
+        free = np.flatnonzero(clear & (np.linalg.norm(places, axis=1) < radius_m))
+        if not len(free):
+            return None
+        kept = np.resize(rng.permutation(free), tries)
+        trails = np.concatenate([trails, places[:, None]], axis=1)[kept]
+        headings, turns = headings[kept], turns[kept]
+    return trails[0, 1:]
+
+
 def _distances(points: Floats) -> Floats:
     return np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))])

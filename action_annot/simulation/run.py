@@ -21,12 +21,15 @@ from action_annot.model.staging import staged
 from action_annot.sensors.bag_writer import BagWriter
 from action_annot.simulation.actors import Actor, Figure
 from action_annot.simulation.errors import SimulationError
+from action_annot.simulation.interactions import InteractionLog
 from action_annot.simulation.mocap import clip_scene
 from action_annot.simulation.noise import SensorNoise
 from action_annot.simulation.options import SimulationOptions
 from action_annot.simulation.render import Renderer, Stage, View
+from action_annot.simulation.robot import BASE_LINK, RobotArm
 from action_annot.simulation.room import furnished_room, mounted_sensor
 from action_annot.simulation.scenes import SCENES, Scene
+from action_annot.simulation.urdf import write_urdf
 
 START_NS = 1_760_000_000 * NS_PER_S
 FORMAT_VERSION = 1
@@ -35,7 +38,7 @@ FORMAT_VERSION = 1
 def simulate(
     output: Path, options: SimulationOptions, progress: Callable[[int, int], None] | None = None
 ) -> None:
-    """Writes the bag folder `output`, with truth.jsonl and simulation.json. It appears only when whole."""
+    """Writes the bag folder `output`, with its truth and its options. It appears only when whole."""
     if os.path.lexists(output):
         raise SimulationError(f"{output} exists already. Choose another output, or delete it.")
     scene = _scene(options)
@@ -53,7 +56,12 @@ def simulated_sensors(options: SimulationOptions) -> list[Sensor]:
     size, registered = (options.width, options.height), not options.unregistered
     return [
         mounted_sensor(
-            index, size, _random(options, f"mount {index}"), colour=options.colour, registered=registered
+            index,
+            size,
+            _random(options, f"mount {index}"),
+            colour=options.colour,
+            registered=registered,
+            varied=options.layout == "varied",
         )
         for index in range(options.sensors)
     ]
@@ -62,11 +70,13 @@ def simulated_sensors(options: SimulationOptions) -> list[Sensor]:
 class _Device:
     """A sensor at work: it renders, adds noise and encodes."""
 
-    def __init__(self, sensor: Sensor, room: Stage, bag: BagWriter, rng: np.random.Generator) -> None:
+    def __init__(
+        self, sensor: Sensor, room: Stage, bag: BagWriter, rng: np.random.Generator, noise: float
+    ) -> None:
         self._sensor, self._bag = sensor, bag
         self._view = Renderer(sensor.view, room)
         self._depth = None if sensor.depth is sensor.view else Renderer(sensor.depth, room)
-        self._noise = SensorNoise(sensor.view.intrinsics.height, sensor.view.intrinsics.width, rng)
+        self._noise = SensorNoise(sensor.view.intrinsics.height, sensor.view.intrinsics.width, rng, noise)
 
     def capture(self, actors: Stage | None, stamp_ns: int) -> tuple[View, dict[str, Any]]:
         view = self._view.render(actors)
@@ -84,19 +94,27 @@ def _record(
 ) -> None:
     sensors = simulated_sensors(options)
     room = Stage([furnished_room(_random(options, "room"))])
+    arm = next((actor for actor in actors if isinstance(actor, RobotArm)), None)
+    mounts = {BASE_LINK: arm.base} if arm else {}
+    interactions = InteractionLog(actors)
     with (
-        BagWriter(path, sensors, storage=options.storage, raw=options.raw, tf=options.tf) as bag,
+        BagWriter(
+            path, sensors, storage=options.storage, raw=options.raw, tf=options.tf, mounts=mounts
+        ) as bag,
         (path / "truth.jsonl").open("w") as truth,
         ThreadPoolExecutor(os.cpu_count()) as pool,
     ):
         # The scene's name seeds the noise, or an empty recording would share its noise with the others.
         noises = _random(options, f"noise {options.scene}").spawn(len(sensors))
-        devices = list(pool.map(_Device, sensors, repeat(room), repeat(bag), noises))
+        devices = list(pool.map(_Device, sensors, repeat(room), repeat(bag), noises, repeat(options.noise)))
         upcoming = pool.submit(_set_stage, actors, 0.0)
         for index in range(frames):
             stamp_ns = START_NS + round(index * NS_PER_S / options.rate_hz)
             figures, stage = upcoming.result()
             upcoming = pool.submit(_set_stage, actors, (index + 1) / options.rate_hz)
+            interactions.add(stamp_ns, figures)
+            if arm:
+                bag.write_joints(stamp_ns, *arm.state(index / options.rate_hz))
             views = {}
             captures = pool.map(_Device.capture, devices, repeat(stage), repeat(stamp_ns))
             for sensor, (view, messages) in zip(sensors, captures, strict=True):
@@ -105,6 +123,9 @@ def _record(
             truth.write(json.dumps(_truth(stamp_ns, figures, views).to_json()) + "\n")
             if progress:
                 progress(index + 1, frames)
+    (path / "interactions.json").write_text(json.dumps(interactions.to_json(), indent=2) + "\n")
+    if arm:
+        write_urdf(path / "robot.urdf", arm.base)
 
 
 def _set_stage(actors: Sequence[Actor], time_s: float) -> tuple[dict[int, Figure], Stage | None]:
@@ -127,7 +148,7 @@ def _truth(stamp_ns: int, figures: dict[int, Figure], views: dict[str, View]) ->
 
 def _scene(options: SimulationOptions) -> Scene:
     if options.motion:
-        return clip_scene(read_clip(options.motion))
+        return clip_scene(read_clip(options.motion), options.prop)
     if options.scene not in SCENES:
         raise SimulationError(f"There is no scene {options.scene!r}. Choose from: {', '.join(SCENES)}.")
     return SCENES[options.scene]

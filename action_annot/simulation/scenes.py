@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from action_annot.simulation import props, room
+from action_annot.simulation import load_scenes, people_scenes, props, robot_scenes, room
 from action_annot.simulation.actors import Actor, person, vehicle
-from action_annot.simulation.body import Body, bodies
+from action_annot.simulation.body import Body, pick_bodies
 from action_annot.simulation.key_poses import FIRST_STEP_AHEAD_M, SEAT_BEHIND_FEET_M, Spot
 from action_annot.simulation.paths import FloorPath, circle, direction, wander
 from action_annot.simulation.script import Script
@@ -25,11 +25,6 @@ BEFORE_LADDER = room.LADDER_PLACE - FIRST_STEP_AHEAD_M * direction(room.LADDER_H
 class Scene:
     cast: Callable[[Rng, float], list[Actor]]
     duration_s: float
-
-
-def pick_bodies(rng: Rng, count: int) -> list[Body]:
-    """Different bodies, as long as there are enough."""
-    return [bodies()[index] for index in np.resize(rng.permutation(len(bodies())), count)]
 
 
 def walker(rng: Rng, duration_s: float) -> list[Actor]:
@@ -102,4 +97,15 @@ SCENES = {
     "objects": Scene(objects, 10),
     "empty": Scene(lambda rng, duration_s: [], 2),
     "demo": Scene(demo, 8),
+    "through": Scene(people_scenes.through, 13),
+    "suitcase": Scene(load_scenes.suitcase, 15),
+    "ladder": Scene(load_scenes.ladder, 19),
+    "cart": Scene(load_scenes.cart, 14),
+    "brush": Scene(people_scenes.brush, 11),
+    "handover": Scene(load_scenes.handover, 11),
+    "joint_carry": Scene(load_scenes.joint_carry, 17),
+    "kneel": Scene(people_scenes.kneel, 16),
+    "robots": Scene(robot_scenes.robots, 18),
+    "robots_alone": Scene(robot_scenes.robots_alone, 10),
+    "crowd": Scene(people_scenes.crowd, people_scenes.CROWD_S),
 }

@@ -54,24 +54,39 @@ class Stance:
         left = facing @ LEFT
         for side, outward in enumerate(SIDES[:, None] * left):
             reach = facing @ self.hands[side] * body.arm_m
-            arm = SHOULDERS[side], ELBOWS[side], WRISTS[side]
-            _reach(body, joints, arm, reach, unit(np.cross(left, reach)) + 0.35 * outward)
+            place_arm(body, joints, side, left, reach)
             reach = self.ankles[side] - joints[HIPS[side]]
             leg = HIPS[side], KNEES[side], ANKLES[side]
             _reach(body, joints, leg, reach, unit(np.cross(reach, left)) + 0.1 * outward)
         return Pose(joints, posture, self.ground_z)
 
 
-def _reach(body: Body, joints: Floats, limb: tuple[Joint, Joint, Joint], reach: Floats, bend: Floats) -> None:
+def place_arm(
+    body: Body, joints: Floats, side: int, left: Floats, reach: Floats, beyond_m: float = 0
+) -> None:
+    """Puts the point `beyond_m` past a wrist at `reach` (3,) from its shoulder. `left` (3,) is the body's."""
+    arm = SHOULDERS[side], ELBOWS[side], WRISTS[side]
+    _reach(body, joints, arm, reach, unit(np.cross(left, reach)) + 0.35 * (SIDES[side] * left), beyond_m)
+
+
+def _reach(
+    body: Body,
+    joints: Floats,
+    limb: tuple[Joint, Joint, Joint],
+    reach: Floats,
+    bend: Floats,
+    beyond_m: float = 0,
+) -> None:
     """Places a limb's end at `reach` from its root, or as near as it gets, with its middle towards `bend`."""
     root, middle, end = limb
-    upper, lower = body.length(root, middle), body.length(middle, end)
+    upper, lower = body.length(root, middle), body.length(middle, end) + beyond_m
     span = np.clip(np.linalg.norm(reach), abs(upper - lower) + 0.01, 0.999 * (upper + lower))
     along = unit(reach)
     ahead = (upper**2 - lower**2 + span**2) / (2 * span)
     aside = unit(bend - along * (bend @ along))
     joints[middle] = joints[root] + ahead * along + np.sqrt(upper**2 - ahead**2) * aside
     joints[end] = joints[root] + span * along
+    joints[end] -= beyond_m * unit(joints[end] - joints[middle])
 
 
 def ease(share: float) -> float:

@@ -3,8 +3,9 @@ import pytest
 
 from action_annot.model.clip import Clip, read_clip
 from action_annot.model.errors import ClipError
-from action_annot.model.skeleton import ELBOWS, JOINT_NAMES, WRISTS, Joint
+from action_annot.model.skeleton import ELBOWS, JOINT_NAMES, SHOULDERS, WRISTS, Joint
 from action_annot.simulation.body import bodies
+from action_annot.simulation.handling import grip_points
 from action_annot.simulation.mocap import clip_scene, retarget
 from action_annot.simulation.paths import FloorPath
 from action_annot.simulation.script import Script
@@ -17,8 +18,8 @@ def walk():
     return np.array([script(time_s).joints for time_s in np.arange(20) / 10])
 
 
-def cast(clip):
-    scene = clip_scene(clip)
+def cast(clip, prop=None):
+    scene = clip_scene(clip, prop)
     return scene.cast(np.random.default_rng(0), scene.duration_s)
 
 
@@ -54,6 +55,38 @@ def test_gaps_are_bridged_and_people_come_and_go(walk):
 def test_a_clip_without_legs_is_refused(walk):
     with pytest.raises(ClipError, match="lacks left_hip, right_hip, left_knee"):
         clip_scene(Clip(walk[:, None, :9], JOINT_NAMES[:9], 10))
+
+
+def reaching(walk, ahead):
+    """The walk as a clip with both arms held out, level at 1 and hanging at 0."""
+    arm = np.array([ahead, 0, -np.sqrt(1 - ahead**2)])
+    walk[:, ELBOWS], walk[:, WRISTS] = (walk[:, SHOULDERS] + length * arm for length in (0.28, 0.54))
+    return Clip(walk[:, None], JOINT_NAMES, 10)
+
+
+@pytest.mark.parametrize(("prop", "label"), [("box", "carry"), ("crate", "push")])
+def test_a_prop_goes_along_at_the_hands(walk, prop, label):
+    person, load = cast(reaching(walk, 0.8), prop)
+    for time_s in (0.4, 1.4):
+        assert load(time_s).users == ((person, label),)
+        hands = grip_points(person(time_s).pose.joints)
+        assert hands == pytest.approx(np.array([grip.handle(time_s) for grip in person.grips]), abs=0.06)
+    assert np.linalg.norm((load.pose(1.4) - load.pose(0.4))[:3, 3]) == pytest.approx(1, abs=0.2)
+    assert (load(1).mesh.bounds[0][2] < 0.01) == (prop == "crate")
+
+
+@pytest.mark.parametrize(
+    ("prop", "message"), [("box", "both hands out throughout"), ("crate", "clip of pushing")]
+)
+def test_a_prop_is_refused_for_hanging_arms(walk, prop, message):
+    with pytest.raises(ClipError, match=message):
+        cast(reaching(walk, 0), prop)
+
+
+def test_a_real_push_begins_when_the_hands_are_out(shared_data):
+    person, crate = cast(read_clip(shared_data / "skeletons/cmu/81_05.npz"), "crate")
+    assert (crate(0.2).users, crate(5).users) == ((), ((person, "push"),))
+    assert np.array_equal(crate.pose(0), crate.pose(0.5))
 
 
 def test_a_real_handshake_gives_two_people_on_the_floor(shared_data):

@@ -16,7 +16,7 @@ def run(*arguments):
 
 def test_the_options_reach_the_recording(tmp_path):
     options = "--scene pair --seed 3 --duration 0.5 --rate 4 --sensors 1 --width 64 --height 48"
-    switches = "--raw --storage sqlite3 --no-colour --no-tf --unregistered"
+    switches = "--raw --storage sqlite3 --no-colour --no-tf --unregistered --layout varied --noise 2"
     result = run("-o", tmp_path / "bag", *options.split(), *switches.split())
     assert result.stdout == f"{tmp_path / 'bag'}\n"
     assert json.loads((tmp_path / "bag/simulation.json").read_text()) == {
@@ -34,6 +34,9 @@ def test_the_options_reach_the_recording(tmp_path):
         "colour": False,
         "tf": False,
         "unregistered": True,
+        "prop": None,
+        "layout": "varied",
+        "noise": 2,
     }
 
 
