@@ -137,17 +137,19 @@ def test_the_empty_scene_is_the_background_of_a_varied_layout(tmp_path):
 
 
 def test_the_noise_factor_scales_depth_error_holes_and_grain(tmp_path):
-    def wavering(noise):
+    def flaws(noise):
         topics, _ = record(tmp_path / str(noise), scene="empty", raw=True, sensors=1, noise=noise)
         depth, colour = (
             np.array([pixels(message) for message in topics[f"/cam1/{stream}/image_raw"]], float)
             for stream in ("aligned_depth_to_color", "color")
         )
         error = np.percentile(abs(depth[0] - depth[1])[depth.all(axis=0)], 75)
-        return np.array([error, (colour[0] - colour[1]).std(), ((depth[0] > 0) != (depth[1] > 0)).mean()])
+        return np.array([error, (colour[0] - colour[1]).std(), (depth == 0).mean()])
 
-    assert wavering(0) == pytest.approx(0, abs=0.001)  # Grazing surfaces keep their holes.
-    assert (wavering(2) > 1.3 * wavering(1)).all()
+    none, usual, double = map(flaws, (0, 1, 2))
+    assert not none[:2].any()
+    # Grazing surfaces keep their holes at any factor.
+    assert (double - none) / (usual - none) == pytest.approx(2, abs=0.3)
 
 
 def test_someone_who_walks_through_is_unseen_before_and_after(tmp_path):
