@@ -8,12 +8,13 @@ from typing import Any, Self
 
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
 
 from action_annot.model.cell import Cell
 from action_annot.model.frames import Rig
 from action_annot.nodes.messages import types
 from action_annot.sensors.recording import open_recording
-from action_annot.wire.basics import header_message
+from action_annot.wire.basics import header_message, time_message
 from action_annot.wire.frames import image_in, picture_message, rig_message
 
 
@@ -65,6 +66,7 @@ class Drivers:
             if self._ended.wait(due_s - time.monotonic()):
                 return
             self.stamps_ns.append(time.time_ns() + self.offset_ns)
+            self._publish("/clock", Clock(clock=time_message(types, self.stamps_ns[-1])))
             for source, sensor in zip(self._sources, self.rig.sensors, strict=True):
                 if source.name in self.stopped:
                     continue

@@ -132,15 +132,13 @@ class BagWriter:
         return {f"{prefix}/camera_info": info, f"{prefix}/image_raw{suffix}": message}
 
     def _camera_info(self, header: Any, lens: Intrinsics) -> Any:
-        model, count = ("plumb_bob", 5) if len(lens.distortion) <= 5 else ("rational_polynomial", 8)
-        if lens.fisheye:
-            model, count = "equidistant", 4
+        count = {"equidistant": 4, "plumb_bob": 5, "rational_polynomial": 8}[lens.ros_model]
         projection = np.array([[lens.fx, 0, lens.cx, 0], [0, lens.fy, lens.cy, 0], [0, 0, 1, 0]], float)
         return self._store.types["sensor_msgs/msg/CameraInfo"](
             header=header,
             height=lens.height,
             width=lens.width,
-            distortion_model=model,
+            distortion_model=lens.ros_model,
             d=np.array([*lens.distortion, *[0] * count][:count], float),
             k=projection[:, :3].ravel(),
             r=np.eye(3).ravel(),

@@ -58,7 +58,7 @@ def test_status_follows_the_sensors_and_the_example_controller_follows_status(be
 
 def test_the_graph_goes_on_after_a_killed_node_and_after_time_jumps_back(bench, slow_walk):
     bench.listen("actions")
-    drivers, graph = bench.drive(slow_walk), bench.graph("--cell", "cell.yaml")
+    drivers, graph = bench.drive(slow_walk), bench.graph("--cell", "cell.yaml", "--use-sim-time")
     epochs = [bench.next("actions").origin.epoch]
     for node in ("cluster_tracking", "sensor_sync", "background_segmentation", None):
         if node:
@@ -71,6 +71,9 @@ def test_the_graph_goes_on_after_a_killed_node_and_after_time_jumps_back(bench, 
     os.kill(bench.pid_of(graph, "skeleton_inference"), signal.SIGKILL)
     bench.next("status", lambda status: "No skeletons or actions are coming." in status.reasons)
     assert bench.status(Status.OK).epoch == epochs[-1]
+    assert stamp_ns(bench.next("status")) in drivers.stamps_ns
+    drivers.stopped = {"cam1", "cam2"}
+    bench.status(Status.BLIND)
     assert "skeleton_inference was killed by signal 9. Restarting it." in bench.log
 
 
