@@ -1,4 +1,4 @@
-"""Prints the pip requirements for a colcon workspace on ROS 2 Jazzy, where pip does not build this package."""
+"""Prints the pip requirements for a colcon workspace on ROS 2 Jazzy."""
 
 import tomllib
 from pathlib import Path
