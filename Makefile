@@ -26,6 +26,7 @@ lint: setup
 
 benchmark: setup
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python benchmarks/contact.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/live.py
 

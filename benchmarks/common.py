@@ -39,13 +39,13 @@ def simulated(*options: object) -> Path:
     return bag
 
 
-def annotate(bag: Path, folder: Path) -> tuple[Cost, Path]:
-    return run(COMMAND, "annotate", bag, "-o", folder, "--overwrite"), folder / bag.name
+def annotate(bag: Path, folder: Path, *options: object) -> tuple[Cost, Path]:
+    return run(COMMAND, "annotate", bag, "-o", folder, "--overwrite", *options), folder / bag.name
 
 
-def stock(bag: Path, folder: Path) -> tuple[Cost, Path]:
+def stock(bag: Path, folder: Path, *options: object) -> tuple[Cost, Path]:
     result = folder / "stock.jsonl"
-    return run(sys.executable, HERE / "stock_recipe.py", bag, "-o", result), result
+    return run(sys.executable, HERE / "stock_recipe.py", bag, "-o", result, *options), result
 
 
 def scores(result: Path, truth: Path) -> dict[str, Any]:

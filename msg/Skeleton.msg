@@ -32,3 +32,6 @@ float64 evidence
 
 # How many views the pose network ran on. With 0, depth alone moved the skeleton.
 uint8 looks
+
+# CIELAB of the trunk and then of the thighs; NaN for a part not clearly seen. Empty without a look in colour.
+float32[] clothes

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from action_annot.annotation.finishing import finish, posture_intervals
+from action_annot.annotation.repair import Repairer
 from action_annot.annotation.store import TIMELINE
 from action_annot.annotation.summary import Summary
 from action_annot.annotation.writer import Draft
@@ -18,17 +18,17 @@ from action_annot.perception.weights import SHA256
 
 def complete(draft: Draft, span: tuple[int, int], rig: Rig, settings: Settings, summary: Summary) -> None:
     tracks, intervals = [], []
-    with summary.stage("finishing") as counts:
-        counts.update({"people": 0, "objects": 0, "specks dropped": 0})
-        for raw in draft.raw_histories():
-            if history := finish(raw, rig, settings):
-                draft.add_final(history, own := posture_intervals(history))
-                tracks.append(TrackSpan(history.id, history.label, *history.stamps_ns[[0, -1]].tolist()))
-                intervals += own
-            counts[
-                "specks dropped" if not history else "people" if history.label == PERSON else "objects"
-            ] += 1
-        counts["posture intervals"] = len(intervals)
+    with summary.stage("repair") as counts:
+        counts.update({"people": 0, "objects": 0})
+        repairer = Repairer(draft, rig, settings)
+        for history, own in repairer.tracks():
+            draft.add_final(history, own)
+            tracks.append(TrackSpan(history.id, history.label, *history.stamps_ns[[0, -1]].tolist()))
+            intervals += own
+            counts["people" if history.label == PERSON else "objects"] += 1
+        draft.add_repairs(repairer.log)
+        counts["intervals"] = len(intervals)
+        counts.update("doubts" if repair.action == "kept" else repair.action for repair in repairer.log)
     with summary.stage("timeline"):
         draw_timeline(draft.folder.name, span, tracks, intervals).savefig(draft.folder / TIMELINE)
 

@@ -1,49 +1,42 @@
-"""What hindsight adds to a track: one class, a smooth skeleton, and postures as intervals."""
+"""What hindsight adds to a person: a smooth skeleton, and postures as intervals."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
 from action_annot.actions.postures import UNKNOWN, classify
 from action_annot.actions.steady_postures import vote
 from action_annot.annotation.history import History
-from action_annot.annotation.smoothing import bridge, smooth
+from action_annot.annotation.smoothing import bridge, smooth, velocities_over_floor
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.frames import Rig
 from action_annot.model.interval import POSTURES, Interval
 from action_annot.model.settings import Settings
 from action_annot.model.skeleton import Joint
-from action_annot.model.snapshot import OBJECT, PERSON, PixelBox
+from action_annot.model.snapshot import PERSON, PixelBox
 
-_MIN_PERSON_EVIDENCE = 0.5
-_MIN_OBJECT_LIFE_S = 0.5
 _MAX_BRIDGED_S = 0.6
 _BRIDGED_CONFIDENCE = 0.15
 _JOINT_SIGMA_M, _JOINT_ACCELERATION_M2_S3 = 0.02, 2.0
-_CENTRE_SIGMA_M, _CENTRE_ACCELERATION_M2_S3 = 0.05, 0.3
 _SLIVER_M = 0.2
 
 
-def finish(raw: History, rig: Rig, settings: Settings) -> History | None:
-    """None for a speck of noise."""
-    times_s = (raw.stamps_ns - raw.stamps_ns[0]) / NS_PER_S
-    if raw.evidence.sum() < _MIN_PERSON_EVIDENCE:
-        bare = replace(raw, label=OBJECT, joints=raw.joints * np.nan, postures=[None] * len(times_s))
-        return bare if times_s[-1] >= _MIN_OBJECT_LIFE_S else None
+def finish(raw: History, rig: Rig, settings: Settings) -> History:
+    if raw.label != PERSON:
+        return replace(raw, joints=raw.joints * np.nan)
 
+    times_s = (raw.stamps_ns - raw.stamps_ns[0]) / NS_PER_S
     filled, gaps_s = bridge(times_s, raw.joints.reshape(len(times_s), -1))
     joints = smooth(times_s, filled, _JOINT_SIGMA_M, _JOINT_ACCELERATION_M2_S3)[0]
     joints = np.where(gaps_s <= _MAX_BRIDGED_S, joints, np.nan).reshape(raw.joints.shape)
     pelvis = joints[:, Joint.PELVIS, :2]
     # The pelvis keeps still when an arm reaches out, which the box's centre does not.
     places = raw.centers[:, :2] + bridge(times_s, pelvis - raw.centers[:, :2])[0]
-    speeds = np.linalg.norm(smooth(times_s, places, _CENTRE_SIGMA_M, _CENTRE_ACCELERATION_M2_S3)[1], axis=1)
+    speeds = np.linalg.norm(velocities_over_floor(times_s, places), axis=1)
     postures = classify(joints, speeds, rig.floor_known, settings.postures)
     postures = vote(raw.stamps_ns, postures, settings.postures.min_duration_s)
     return replace(
         raw,
-        label=PERSON,
         joints=joints,
         confidence=np.maximum(raw.confidence, _BRIDGED_CONFIDENCE) * np.isfinite(joints[..., 0]),
         boxes=[_without_slivers(*pair, rig) for pair in zip(raw.boxes, raw.centers, strict=True)],
@@ -52,18 +45,7 @@ def finish(raw: History, rig: Rig, settings: Settings) -> History | None:
 
 
 def posture_intervals(history: History) -> list[Interval]:
-    postures = history.postures
-    changes = [i for i in range(1, len(postures)) if postures[i] != postures[i - 1]]
-    intervals = []
-    for first, beyond in pairwise([0, *changes, len(postures)]):
-        if label := postures[first]:
-            centers = history.centers[first:beyond]
-            start_ns, end_ns = history.stamps_ns[[first, beyond - 1]].tolist()
-            start, mean, end = (
-                tuple(place.round(3).tolist()) for place in (centers[0], centers.mean(axis=0), centers[-1])
-            )
-            intervals.append(Interval(history.id, "posture", label, start_ns, end_ns, start, mean, end))
-    return intervals
+    return Interval.runs(history.id, "posture", history.stamps_ns, history.centers, history.postures)
 
 
 def _without_slivers(boxes: dict[str, PixelBox], center: Floats, rig: Rig) -> dict[str, PixelBox]:

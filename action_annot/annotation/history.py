@@ -1,23 +1,26 @@
 """One track over the whole recording, as arrays."""
 
 from array import array
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from action_annot.model.arrays import Floats, Ints
+from action_annot.model.arrays import NS_PER_S, Floats, Ints, Mask
 from action_annot.model.skeleton import Joint, Skeleton, joints_of
 from action_annot.model.snapshot import Entity, PixelBox
 
-State = tuple[int, Entity, float]
-"""A stamp, the track at that stamp, and the evidence that it added."""
+State = tuple[int, Entity, float, Floats | None]
+"""A stamp, the track at that stamp, the evidence that it added, and the clothes seen."""
+
+_NO_CLOTHES = np.full(6, np.nan)
+_ARRAYS = "stamps_ns", "centers", "sizes", "joints", "confidence", "evidence", "clothes", "filled"
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """For n frame sets: `centers` and `sizes` (n, 3), `joints` (n, 15, 3) and `confidence` (n, 15)."""
+    """`centers` and `sizes` (n, 3), `joints` (n, 15, 3), `confidence` (n, 15), `clothes` (n, 6)."""
 
     id: int
     label: str
@@ -27,43 +30,80 @@ class History:
     joints: Floats
     confidence: Floats
     evidence: Floats
+    clothes: Floats
+    filled: Mask
     boxes: list[dict[str, PixelBox]]
     postures: list[str | None]
 
     @classmethod
     def of(cls, states: Iterable[State]) -> Self:
-        """From at least one state, in order. The class is the last one's."""
+        """From at least one raw state, in order. The class is the last one's."""
         stamps, numbers, boxes, postures = [], array("d"), [], []
-        for stamp_ns, entity, evidence in states:
+        for stamp_ns, entity, evidence, clothes in states:
             confidence = entity.skeleton.confidence if entity.skeleton else np.zeros(len(Joint))
-            parts = entity.center, entity.size, joints_of(entity.skeleton).ravel(), confidence, [evidence]
-            numbers.frombytes(np.concatenate(parts, dtype=float).tobytes())
+            body = (
+                joints_of(entity.skeleton).ravel(),
+                confidence,
+                [evidence],
+                _NO_CLOTHES if clothes is None else clothes,
+            )
+            numbers.frombytes(np.concatenate([entity.center, entity.size, *body], dtype=float).tobytes())
             stamps.append(stamp_ns)
             boxes.append(entity.boxes)
             postures.append(entity.posture)
-        table = np.frombuffer(numbers).reshape(len(stamps), -1)
-        centers, sizes, joints, sure, added = np.split(
-            table, np.cumsum([3, 3, 3 * len(Joint), len(Joint)]), axis=1
-        )
-        joints = joints.reshape(len(stamps), -1, 3)
+        table, widths = np.frombuffer(numbers).reshape(len(stamps), -1), [3, 3, 3 * len(Joint), len(Joint), 1]
+        centers, sizes, joints, sure, added, worn = np.split(table, np.cumsum(widths), axis=1)
+        arrays = centers, sizes, joints.reshape(len(stamps), -1, 3), sure, added[:, 0], worn
         return cls(
-            entity.id,
-            entity.label,
-            np.array(stamps),
-            centers,
-            sizes,
-            joints,
-            sure,
-            added[:, 0],
-            boxes,
-            postures,
+            entity.id, entity.label, np.array(stamps), *arrays, np.zeros(len(stamps), bool), boxes, postures
         )
+
+    @classmethod
+    def joined(cls, track_id: int, label: str, parts: Sequence[Self]) -> Self:
+        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
+        boxes = [box for part in parts for box in part.boxes]
+        return cls(track_id, label, boxes=boxes, postures=[None] * len(boxes), **arrays)
+
+    def with_gaps_filled(self, all_stamps_ns: Ints, max_gap_s: float) -> Self:
+        """Interpolates the box in the frame sets of short gaps. They get no joints or image boxes."""
+        first, last = np.searchsorted(all_stamps_ns, self.stamps_ns[[0, -1]])
+        stamps_ns = all_stamps_ns[first : last + 1]
+        after = np.searchsorted(self.stamps_ns, stamps_ns)
+        filled = self.stamps_ns[after] != stamps_ns
+        kept = ~filled | (self.stamps_ns[after] - self.stamps_ns[after - 1] <= max_gap_s * NS_PER_S)
+        stamps_ns, after, filled = stamps_ns[kept], after[kept], filled[kept]
+        arrays = {name: getattr(self, name)[after] for name in _ARRAYS} | {
+            "stamps_ns": stamps_ns,
+            "filled": filled,
+        }
+        for name, nothing in (("joints", np.nan), ("confidence", 0), ("evidence", 0), ("clothes", np.nan)):
+            arrays[name][filled] = nothing
+        times, known = stamps_ns - stamps_ns[0], self.stamps_ns - stamps_ns[0]
+        for name in ("centers", "sizes"):
+            arrays[name] = np.column_stack([np.interp(times, known, axis) for axis in getattr(self, name).T])
+        boxes: list[dict[str, PixelBox]] = [
+            {} if is_filled else self.boxes[index] for index, is_filled in zip(after, filled, strict=True)
+        ]
+        return replace(self, boxes=boxes, postures=[None] * len(boxes), **arrays)
+
+    def with_lead_in(self, stamps_ns: Ints, centers: Floats) -> Self:
+        """An object, with filled states before its first."""
+        count = len(stamps_ns)
+        arrays = {name: getattr(self, name)[[0] * count] for name in _ARRAYS}
+        arrays |= {
+            "stamps_ns": stamps_ns,
+            "centers": centers,
+            "evidence": np.zeros(count),
+            "filled": np.ones(count, bool),
+        }
+        return self.joined(self.id, self.label, [replace(self, boxes=[{}] * count, **arrays), self])
 
     def states(self) -> Iterator[State]:
         has_skeleton = np.isfinite(self.joints).sum(axis=(1, 2)) > 0
         for i, stamp_ns in enumerate(self.stamps_ns.tolist()):
             skeleton = Skeleton(self.joints[i], self.confidence[i]) if has_skeleton[i] else None
+            box = self.centers[i], self.sizes[i], self.boxes[i]
             entity = Entity(
-                self.id, self.label, self.centers[i], self.sizes[i], self.boxes[i], skeleton, self.postures[i]
+                self.id, self.label, *box, skeleton, self.postures[i], filled=bool(self.filled[i])
             )
-            yield stamp_ns, entity, float(self.evidence[i])
+            yield stamp_ns, entity, float(self.evidence[i]), None

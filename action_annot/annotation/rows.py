@@ -9,8 +9,11 @@ from action_annot.model.interval import Interval
 from action_annot.model.skeleton import Skeleton
 from action_annot.model.snapshot import Entity
 
-ENTITY_COLUMNS = "track_id, class, x, y, z, size_x, size_y, size_z, boxes, skeleton, posture"
-INTERVAL_COLUMNS = "track_id, kind, label, start_ns, end_ns, start_place, mean_place, end_place, source"
+ENTITY_COLUMNS = "track_id, class, x, y, z, size_x, size_y, size_z, boxes, skeleton, posture, filled"
+INTERVAL_COLUMNS = (
+    "track_id, kind, label, start_ns, end_ns, start_place, mean_place, end_place, object_id, source"
+)
+REPAIR_COLUMNS = "stamp_ns, track_id, action, reason, doubt"
 
 Row = tuple[Any, ...]
 
@@ -19,26 +22,36 @@ def entity_row(entity: Entity) -> Row:
     skeleton = entity.skeleton
     blob = skeleton and np.column_stack([skeleton.joints, skeleton.confidence]).astype("<f4").tobytes()
     box = (*entity.center.tolist(), *entity.size.tolist())
-    return entity.id, entity.label, *box, json.dumps(entity.boxes), blob, entity.posture
+    return entity.id, entity.label, *box, json.dumps(entity.boxes), blob, entity.posture, entity.filled
 
 
 def entity_from(row: Row) -> Entity:
-    track_id, label, *box, boxes, blob, posture = row
+    track_id, label, *box, boxes, blob, posture, filled = row
     skeleton = None
     if blob:
         values = np.frombuffer(blob, "<f4").reshape(-1, 4).astype(float)
         skeleton = Skeleton(values[:, :3], values[:, 3])
     boxes = {sensor: tuple(corners) for sensor, corners in json.loads(boxes).items()}
-    return Entity(track_id, label, np.array(box[:3]), np.array(box[3:]), boxes, skeleton, posture)
+    return Entity(
+        track_id, label, np.array(box[:3]), np.array(box[3:]), boxes, skeleton, posture, filled=bool(filled)
+    )
 
 
 def interval_row(interval: Interval) -> Row:
     places = map(json.dumps, (interval.start_place, interval.mean_place, interval.end_place))
     span = interval.start_ns, interval.end_ns
-    return interval.track_id, interval.kind, interval.label, *span, *places, interval.source
+    return (
+        interval.track_id,
+        interval.kind,
+        interval.label,
+        *span,
+        *places,
+        interval.object_id,
+        interval.source,
+    )
 
 
 def interval_from(row: Row) -> Interval:
-    track_id, kind, label, start_ns, end_ns, *places, source = row
+    track_id, kind, label, start_ns, end_ns, *places, object_id, source = row
     start, mean, end = (tuple(json.loads(place)) for place in places)
-    return Interval(track_id, kind, label, start_ns, end_ns, start, mean, end, source)
+    return Interval(track_id, kind, label, start_ns, end_ns, start, mean, end, object_id, source)

@@ -15,6 +15,8 @@ CREATE TABLE states (
   boxes TEXT NOT NULL,     -- JSON: left, top, right and bottom by sensor.
   skeleton BLOB,           -- 15 x (x, y, z, confidence) as little-endian float32; NaN where unknown.
   posture TEXT,
+  filled INTEGER NOT NULL, -- 1 where no sensor saw it, and it was interpolated.
+  clothes BLOB,            -- CIELAB of the trunk and of the thighs, as 6 little-endian float32. Raw only.
   evidence REAL NOT NULL,  -- What this frame set adds to the case for a person.
   PRIMARY KEY (layer, stamp_ns, track_id)
 ) WITHOUT ROWID;
@@ -27,5 +29,14 @@ CREATE TABLE intervals (
   start_ns INTEGER NOT NULL,
   end_ns INTEGER NOT NULL,
   start_place TEXT NOT NULL, mean_place TEXT NOT NULL, end_place TEXT NOT NULL,  -- JSON: x, y, z.
+  object_id INTEGER,  -- For the kind 'handling'.
   source TEXT NOT NULL
+);
+
+CREATE TABLE repairs (
+  stamp_ns INTEGER NOT NULL,
+  track_id INTEGER NOT NULL,
+  action TEXT NOT NULL,  -- cut, joined, filled, dropped or kept
+  reason TEXT NOT NULL,
+  doubt REAL NOT NULL    -- From 0 to 1: how much this moment needs a look.
 );

@@ -7,6 +7,7 @@ from action_annot.model.arrays import Floats
 from action_annot.perception.motion import transition
 
 _FIRST_RATE_SIGMA = 2.0
+_CENTRE_SIGMA_M, _CENTRE_ACCELERATION_M2_S3 = 0.05, 0.3
 
 
 def smooth(times_s: Floats, values: Floats, sigma: float, acceleration: float) -> tuple[Floats, Floats]:
@@ -40,3 +41,8 @@ def bridge(times_s: Floats, values: Floats) -> tuple[Floats, Floats]:
             after = np.minimum.accumulate(np.where(known, times_s, np.inf)[::-1])[::-1]
             gaps_s[:, column] = after - before
     return filled, gaps_s
+
+
+def velocities_over_floor(times_s: Floats, places: Floats) -> Floats:
+    """From the noisy places (n, 2) of something's middle."""
+    return smooth(times_s, places, _CENTRE_SIGMA_M, _CENTRE_ACCELERATION_M2_S3)[1]

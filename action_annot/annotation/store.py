@@ -8,11 +8,18 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from action_annot.annotation.rows import ENTITY_COLUMNS, INTERVAL_COLUMNS, Row, entity_from, interval_from
+from action_annot.annotation.rows import (
+    ENTITY_COLUMNS,
+    INTERVAL_COLUMNS,
+    REPAIR_COLUMNS,
+    Row,
+    entity_from,
+    interval_from,
+)
 from action_annot.model.cell import Cell
 from action_annot.model.errors import StoreError
 from action_annot.model.frames import Rig
-from action_annot.model.interval import Interval, TrackSpan
+from action_annot.model.interval import Interval, Repair, TrackSpan
 from action_annot.model.snapshot import Snapshot
 
 FORMAT_VERSION = 1
@@ -79,6 +86,13 @@ class Annotation:
     def intervals(self) -> list[Interval]:
         rows = self._query(f"SELECT {INTERVAL_COLUMNS} FROM intervals ORDER BY track_id, start_ns")
         return list(map(interval_from, rows))
+
+    def repairs(self) -> list[Repair]:
+        """What was done to the raw tracks, and what stays doubtful. The most doubtful come first."""
+        return [
+            Repair(*row)
+            for row in self._query(f"SELECT {REPAIR_COLUMNS} FROM repairs ORDER BY doubt DESC, 1")
+        ]
 
     def _read_meta(self) -> dict[str, Any]:
         version = next(self._query("PRAGMA user_version"))[0]

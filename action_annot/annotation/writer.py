@@ -5,22 +5,28 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import astuple
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from action_annot.annotation.history import History
+import numpy as np
+
+from action_annot.annotation.history import History, State
 from action_annot.annotation.rows import (
     ENTITY_COLUMNS,
     INTERVAL_COLUMNS,
+    REPAIR_COLUMNS,
+    Row,
     entity_from,
     entity_row,
     interval_row,
 )
 from action_annot.annotation.store import DATABASE, FORMAT_VERSION, Layer
+from action_annot.model.arrays import Ints
 from action_annot.model.errors import OutputError
-from action_annot.model.interval import Interval
-from action_annot.model.snapshot import Entity, Snapshot
+from action_annot.model.interval import Interval, Repair
+from action_annot.model.snapshot import Snapshot
 from action_annot.model.staging import staged
 from action_annot.model.tracks import Poses, Tracks, snapshot_of
 
@@ -38,34 +44,53 @@ class Draft:
         self._database.commit()
 
     def add_results(self, tracks: Tracks, poses: Poses, postures: Mapping[int, str]) -> None:
-        self.add_raw(
-            snapshot_of(tracks, poses, postures), {pose.track_id: pose.evidence for pose in poses.poses}
+        self.add_raw(snapshot_of(tracks, poses, postures), poses)
+
+    def add_raw(self, snapshot: Snapshot, poses: Poses) -> None:
+        self._database.execute("INSERT INTO frames VALUES (?)", (snapshot.stamp_ns,))
+        seen = {pose.track_id: (pose.evidence, pose.clothes) for pose in poses.poses}
+        self._add_states(
+            "raw", ((snapshot.stamp_ns, e, *seen.get(e.id, (0, None))) for e in snapshot.entities)
         )
 
-    def add_raw(self, snapshot: Snapshot, evidence: Mapping[int, float]) -> None:
-        self._database.execute("INSERT INTO frames VALUES (?)", (snapshot.stamp_ns,))
-        self._add_states("raw", ((snapshot.stamp_ns, e, evidence.get(e.id, 0)) for e in snapshot.entities))
+    def stamps_ns(self) -> Ints:
+        return np.array([row[0] for row in self._database.execute("SELECT stamp_ns FROM frames ORDER BY 1")])
 
-    def raw_histories(self) -> Iterator[History]:
-        """One track at a time."""
-        for (track_id,) in self._database.execute("SELECT DISTINCT track_id FROM states").fetchall():
-            rows = self._database.execute(
-                f"SELECT stamp_ns, evidence, {ENTITY_COLUMNS} FROM states INDEXED BY states_by_track "
-                "WHERE layer = 'raw' AND track_id = ? ORDER BY stamp_ns",
-                (track_id,),
-            )
-            yield History.of((row[0], entity_from(row[2:]), row[1]) for row in rows)
+    def raw_ids(self) -> list[int]:
+        rows = self._database.execute("SELECT DISTINCT track_id FROM states WHERE layer = 'raw' ORDER BY 1")
+        return [row[0] for row in rows]
+
+    def raw_history(self, track_id: int, start_ns: int = 0, end_ns: int = 2**63 - 1) -> History:
+        rows = self._database.execute(
+            f"SELECT stamp_ns, evidence, clothes, {ENTITY_COLUMNS} FROM states INDEXED BY states_by_track "
+            "WHERE layer = 'raw' AND track_id = ? AND stamp_ns BETWEEN ? AND ? ORDER BY stamp_ns",
+            (track_id, start_ns, end_ns),
+        )
+        return History.of((r[0], entity_from(r[3:]), r[1], r[2] and np.frombuffer(r[2], "<f4")) for r in rows)
 
     def add_final(self, history: History, intervals: Iterable[Interval]) -> None:
         self._add_states("final", history.states())
-        statement = f"INSERT INTO intervals ({INTERVAL_COLUMNS}) VALUES ({', '.join('?' * 9)})"
-        self._database.executemany(statement, map(interval_row, intervals))
+        self._insert("intervals", INTERVAL_COLUMNS, map(interval_row, intervals))
 
-    def _add_states(self, layer: Layer, states: Iterable[tuple[int, Entity, float]]) -> None:
-        self._database.executemany(
-            f"INSERT INTO states (layer, stamp_ns, evidence, {ENTITY_COLUMNS}) VALUES ({','.join('?' * 14)})",
-            ((layer, stamp_ns, evidence, *entity_row(entity)) for stamp_ns, entity, evidence in states),
+    def add_repairs(self, repairs: Iterable[Repair]) -> None:
+        self._insert("repairs", REPAIR_COLUMNS, map(astuple, repairs))
+
+    def _add_states(self, layer: Layer, states: Iterable[State]) -> None:
+        rows = (
+            (
+                layer,
+                stamp_ns,
+                evidence,
+                None if worn is None else worn.astype("<f4").tobytes(),
+                *entity_row(entity),
+            )
+            for stamp_ns, entity, evidence, worn in states
         )
+        self._insert("states", f"layer, stamp_ns, evidence, clothes, {ENTITY_COLUMNS}", rows)
+
+    def _insert(self, table: str, columns: str, rows: Iterable[Row]) -> None:
+        marks = ", ".join("?" for _ in columns.split(","))
+        self._database.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", rows)
 
 
 def check_free(folder: Path, overwrite: bool) -> None:

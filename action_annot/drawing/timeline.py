@@ -1,4 +1,4 @@
-"""A chart of who was there when, and in which posture."""
+"""A chart of who was there when, in which posture, and who handled what."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -33,6 +33,19 @@ def draw_timeline(
     for row, track in enumerate(shown):
         ends_s = (np.array([track.start_ns, track.end_ns]) - span[0]) / NS_PER_S
         axes.plot(ends_s, [row, row], "|-", color=_shade(class_rgb(track.label)), zorder=0.5)
+    for one in intervals:
+        if one.object_id in rows:
+            start_s, length_s = (one.start_ns - span[0]) / NS_PER_S, (one.end_ns - one.start_ns) / NS_PER_S
+            axes.barh(rows[one.object_id], length_s, 0.7, start_s, color="lightgrey", edgecolor="white")
+            axes.text(
+                start_s,
+                rows[one.object_id],
+                f" {one.track_id} {one.label}",
+                va="center",
+                size=8,
+                clip_on=True,
+            )
+    intervals = [one for one in intervals if one.kind == "posture"]
     bars = defaultdict(list)
     for interval, after in zip(intervals, [*intervals[1:], None], strict=False):
         # A bar reaches to the next one, so that the time between two frames does not show as a gap.

@@ -10,6 +10,7 @@ from action_annot.model.arrays import Floats, Image, Ints, Mask
 from action_annot.model.camera import Sensor
 
 _MIN_SHARE_WITH_DEPTH = 0.02
+_WELL_INSIDE = 0.4
 
 LazyColour = Callable[[], Image | None]
 """Gives BGR (height, width, 3), or None. Most images are never looked at, so they are decoded on demand."""
@@ -21,6 +22,14 @@ class Rig:
 
     sensors: tuple[Sensor, ...]
     floor_known: bool = True
+
+    def has_in_view(self, place: Floats) -> bool:
+        """Whether a place (3,) is well inside some sensor's image, hidden or not."""
+        for camera in (sensor.depth for sensor in self.sensors):
+            share = camera.project(place[None])[0] / (camera.intrinsics.width, camera.intrinsics.height)
+            if (np.abs(share - 0.5) < _WELL_INSIDE).all():
+                return True
+        return False
 
     def to_json(self) -> dict[str, Any]:
         return {"floor_known": self.floor_known, "sensors": [sensor.to_json() for sensor in self.sensors]}

@@ -1,13 +1,21 @@
 """A label that holds for one track over a stretch of time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+from action_annot.model.arrays import Floats, Ints
 
 POSTURES = ("standing", "walking", "sitting", "bending", "kneeling", "crouching", "lying", "climbing")
 
 
 @dataclass(frozen=True)
 class Interval:
-    """Both ends are stamps of frame sets, and included. Places are world positions in metres."""
+    """Both ends are stamps of frame sets, and included. Places are world positions in metres.
+
+    The `kind` is posture, or handling: then `object_id` is what the person carries, pushes or climbs.
+    """
 
     track_id: int
     kind: str
@@ -17,7 +25,28 @@ class Interval:
     start_place: tuple[float, float, float]
     mean_place: tuple[float, float, float]
     end_place: tuple[float, float, float]
+    object_id: int | None = None
     source: str = "model"
+
+    @classmethod
+    def runs(
+        cls,
+        track_id: int,
+        kind: str,
+        stamps_ns: Ints,
+        places: Floats,
+        labels: Sequence[str | None],
+        object_id: int | None = None,
+    ) -> list[Self]:
+        """One for each run of a label over frame sets."""
+        changes = [i for i in range(1, len(labels)) if labels[i] != labels[i - 1]]
+        intervals = []
+        for first, beyond in pairwise([0, *changes, len(labels)]):
+            if label := labels[first]:
+                own, (start_ns, end_ns) = places[first:beyond], stamps_ns[[first, beyond - 1]].tolist()
+                start, mean, end = (tuple(p.round(3).tolist()) for p in (own[0], own.mean(axis=0), own[-1]))
+                intervals.append(cls(track_id, kind, label, start_ns, end_ns, start, mean, end, object_id))
+        return intervals
 
 
 @dataclass(frozen=True)
@@ -28,3 +57,14 @@ class TrackSpan:
     label: str
     start_ns: int
     end_ns: int
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A track was cut, joined, filled, dropped or kept. `doubt`, from 0 to 1, ranks that for review."""
+
+    stamp_ns: int
+    track_id: int
+    action: str
+    reason: str
+    doubt: float

@@ -48,6 +48,23 @@ class TrackingSettings(Section):
         default=3.0, gt=0, le=20, description="Nothing is followed at a higher speed."
     )
     max_gap_s: float = Field(default=1.0, ge=0, le=30, description="How long an unseen track keeps its id.")
+    max_hidden_s: float = Field(
+        default=3.0,
+        ge=0,
+        le=30,
+        description="The same for a person who is hidden, and has not left the view.",
+    )
+
+
+class RepairSettings(Section):
+    max_link_s: float = Field(
+        default=6.0, ge=0, le=120, description="Pieces of track are joined across gaps up to this long."
+    )
+    max_fill_s: float = Field(default=1.0, ge=0, le=10, description="Gaps up to this long are interpolated.")
+    min_life_s: float = Field(default=1.0, ge=0, le=60, description="An object seen for less is dropped.")
+    min_edge_m: float = Field(
+        default=0.3, ge=0, le=2, description="So is one with no edge this long, unless someone handles it."
+    )
 
 
 class SkeletonSettings(Section):
@@ -80,3 +97,4 @@ class Settings(Section):
     tracking: TrackingSettings = TrackingSettings()
     skeletons: SkeletonSettings = SkeletonSettings()
     postures: PostureSettings = PostureSettings()
+    repair: RepairSettings = RepairSettings()

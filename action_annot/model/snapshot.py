@@ -17,7 +17,10 @@ PixelBox = tuple[int, int, int, int]
 
 @dataclass(frozen=True, eq=False)
 class Entity:
-    """A person or an object at one moment. `center` and `size` (3,) give a world-aligned box in metres."""
+    """A person or an object at one moment. `center` and `size` (3,) give a world-aligned box in metres.
+
+    It is `filled` where no sensor saw it, and it was interpolated.
+    """
 
     id: int
     label: str
@@ -27,6 +30,7 @@ class Entity:
     skeleton: Skeleton | None = None
     posture: str | None = None
     actions: tuple[str, ...] = ()
+    filled: bool = False
 
     @property
     def caption(self) -> str:
@@ -48,6 +52,7 @@ class Entity:
             "joint_confidence": confidence,
             "posture": self.posture,
             "actions": list(self.actions),
+            "filled": self.filled,
         }
 
     @classmethod
@@ -68,6 +73,7 @@ class Entity:
             skeleton,
             record.get("posture"),
             tuple(record.get("actions", ())),
+            record.get("filled", False),
         )
 
 

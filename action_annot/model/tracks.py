@@ -38,12 +38,14 @@ class Pose:
     """`evidence` is what this frame set alone adds: above 0 for a person, below for an object.
 
     `looks` counts the views that the pose network ran on. With none, depth alone moved the skeleton.
+    `clothes` (6,) is the CIELAB colour of the trunk and of the thighs, where a look saw them.
     """
 
     track_id: int
     skeleton: Skeleton | None
     evidence: float
     looks: int
+    clothes: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,8 @@ from scipy.optimize import linear_sum_assignment
 
 from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.settings import TrackingSettings
-from action_annot.perception.shape import Shape
+from action_annot.perception.division import divide
+from action_annot.perception.shape import Outline
 from action_annot.perception.target import CENTRE_SIGMA_M, Piece, Target
 from action_annot.perception.voxels import Voxels
 
@@ -16,15 +17,12 @@ _TOP_SIGMA_M = 0.3
 _LOG_AREA_SIGMA = 0.7
 _MAX_COST = 18.0
 _STRANGER_COST = 2.0
-_NEIGHBOURHOOD_M = 1.5
+_NEIGHBOURHOOD_M = 2.0
 _MAX_SHAPE_SIGMA_M = 0.6
 _TOUCHING_M = 0.08
-_MIN_SHARE_INSIDE = 0.35
+_MIN_SHARE_INSIDE, _MIN_SHARE_REACHING = 0.25, 0.08
 _ON_SHAPE_M = 0.15
 _MIN_SHARE_ON_SHAPE = 0.5
-_ALIGNING_STEPS = 3
-_MIN_OWN_SHARE = 0.3
-_ON_BODY_M = 0.1
 
 
 def associate(
@@ -40,24 +38,21 @@ def associate(
     claims: list[list[Target]] = [[] for _ in pieces]
     for target, index in matches.items():
         claims[index].append(target)
+    places = {t: t.likely_place(pieces[matches[t]]) if t in matches else t.motion.place for t in targets}
     for target in targets:
-        if target not in matches and target.is_established and (host := _host(target, pieces)) is not None:
-            claims[host].append(target)
+        for index, piece in enumerate(pieces):
+            if target not in claims[index] and _reaches_into(
+                target, places[target], piece, target in matches
+            ):
+                claims[index].append(target)
 
-    shapes = {
-        target: target.shape(target.likely_place(pieces[i]))
-        for target, i in matches.items()
-        if not all(claims)
-    }
-    owners, unclaimed = np.zeros(len(voxels.areas), np.int64), []
+    unclaimed = []
     for members, piece, claimants in zip(clusters, pieces, claims, strict=True):
-        if len(claimants) > 1:
-            owners[members] = _divide(piece.centres, claimants)
-        elif owner := claimants[0] if claimants else _whole_of(piece, shapes):
-            owners[members] = owner.id
-        else:
+        if not claimants and (whole := _whole_of(piece, {target: places[target] for target in matches})):
+            claimants.append(whole)
+        elif not claimants:
             unclaimed.append(members)
-    return owners, unclaimed
+    return divide(voxels, clusters, claims, places), unclaimed
 
 
 def _match(
@@ -87,43 +82,22 @@ def _is_near(target: Target, piece: Piece) -> bool:
     return is_sharp and bool(np.linalg.norm(target.motion.place - piece.place) < _NEIGHBOURHOOD_M)
 
 
-def _host(target: Target, pieces: Sequence[Piece]) -> int | None:
-    """The piece that a target without one of its own has merged into."""
-    outline = target.outline(target.motion.place)
-    shares = {
-        index: np.mean(Shape.of_points(piece.centres, 0).gaps(outline)[0] < _TOUCHING_M)
-        for index, piece in enumerate(pieces)
-        if _is_near(target, piece)
-    }
-    return max((i for i in shares if shares[i] >= _MIN_SHARE_INSIDE), key=shares.__getitem__, default=None)
+def _reaches_into(target: Target, place: Floats, piece: Piece, is_matched: bool) -> bool:
+    """Whether a part of a target is expected where a piece is."""
+    if not (target.is_established and _is_near(target, piece)):
+        return False
+    outline = target.outline(place).points
+    low, high = piece.centres.min(axis=0) - _TOUCHING_M, piece.centres.max(axis=0) + _TOUCHING_M
+    near = outline[((outline > low) & (outline < high)).all(axis=1)]
+    needed = len(outline) * (_MIN_SHARE_REACHING if is_matched else _MIN_SHARE_INSIDE)
+    return len(near) >= needed and int(np.sum(Outline(piece.centres).gaps(near)[0] < _TOUCHING_M)) >= needed
 
 
-def _whole_of(piece: Piece, shapes: dict[Target, Shape]) -> Target | None:
+def _whole_of(piece: Piece, places: dict[Target, Floats]) -> Target | None:
     """The target that a piece has broken off from."""
     shares = {
-        target: np.mean(shape.gaps(piece.outline)[0] < _ON_SHAPE_M)
-        for target, shape in shapes.items()
+        target: np.mean(target.shape(place).gaps(piece.outline)[0] < _ON_SHAPE_M)
+        for target, place in places.items()
         if _is_near(target, piece)
     }
     return max((t for t in shares if shares[t] >= _MIN_SHARE_ON_SHAPE), key=shares.__getitem__, default=None)
-
-
-def _divide(centres: Floats, claimants: Sequence[Target]) -> Ints:
-    """Slides each claimant's shape onto the voxels nearest to it, and gives each voxel's target id."""
-    shapes = [target.shape(target.motion.place) for target in claimants]
-    for _ in range(_ALIGNING_STEPS):
-        gaps, outwards = map(np.array, zip(*(shape.gaps(centres) for shape in shapes), strict=True))
-        nearest = gaps.argmin(axis=0)
-        for index, shape in enumerate(shapes):
-            if (own := (nearest == index) & (gaps[index] < _ON_SHAPE_M)).any():
-                # Only half of a round surface faces along any one axis.
-                shapes[index] = shape.moved(
-                    2 * gaps[index, own] @ outwards[index, own] / own.sum() * (1, 1, 0)
-                )
-
-    # A claimant whose voxels the others account for was only a part of them. The least proven goes first.
-    for index in sorted(range(len(claimants)), key=lambda i: (claimants[i].evidence, -claimants[i].id)):
-        others = np.delete(gaps, index, axis=0).min(axis=0)[gaps.argmin(axis=0) == index]
-        if np.sum(others > _ON_BODY_M) < _MIN_OWN_SHARE * len(others):
-            gaps[index] = np.inf
-    return np.array([target.id for target in claimants])[gaps.argmin(axis=0)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from action_annot.model.arrays import Floats, Image
 from action_annot.model.camera import Camera
+from action_annot.perception.clothes import clothes_of
 from action_annot.perception.crop import Crop
 from action_annot.perception.pose_network import Detection, PoseNetwork
 from action_annot.perception.sighting import Sighting, lift
@@ -43,6 +44,7 @@ class Outcome:
     in_colour: bool
     detected: bool | None
     sighting: Sighting | None
+    clothes: Floats | None
 
     @property
     def person(self) -> Sighting | None:
@@ -62,10 +64,12 @@ def take_looks(network: PoseNetwork, looks: Sequence[Look]) -> list[Outcome]:
         if own:
             looks[index] = looks[index].reframed(own)
     poses = network.estimate([(look.image, look.crop) for look in looks])
-    return [
-        Outcome(look.in_colour, detected.get(index), lift(landmarks, look.crop, look.camera, look.points))
-        for index, (look, landmarks) in enumerate(zip(looks, poses, strict=True))
-    ]
+    outcomes = []
+    for index, (look, landmarks) in enumerate(zip(looks, poses, strict=True)):
+        sighting = lift(landmarks, look.crop, look.camera, look.points)
+        clothes = clothes_of(sighting, look.camera, look.image) if sighting and look.in_colour else None
+        outcomes.append(Outcome(look.in_colour, detected.get(index), sighting, clothes))
+    return outcomes
 
 
 def _is_own(detection: Detection, look: Look) -> bool:

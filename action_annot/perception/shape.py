@@ -1,4 +1,4 @@
-"""Distances from points to a solid made of capsules."""
+"""Distances from points to a body of capsules, or to any other thing's outline."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -25,16 +25,44 @@ class Shape:
         ends[END_MIX[:, unknown].any(axis=1)] = np.nan
         return cls(ends, END_RADII_M)
 
-    @classmethod
-    def of_points(cls, points: Floats, radius_m: float) -> Self:
-        return cls(np.repeat(points, 2, axis=0), np.full(2 * len(points), radius_m, float))
-
     def moved(self, shift: Floats) -> Self:
         return replace(self, ends=self.ends + shift)
 
     def gaps(self, points: Floats) -> tuple[Floats, Floats]:
         """For points (n, 3): how far each lies outside the shape (n,), and the way out to it (n, 3)."""
         return _gaps(np.ascontiguousarray(points, float), self.ends, self.radii)
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """Points (m, 3) that stand for a surface. It has the methods of `Shape`."""
+
+    points: Floats
+
+    def moved(self, shift: Floats) -> Self:
+        return replace(self, points=self.points + shift)
+
+    def gaps(self, points: Floats) -> tuple[Floats, Floats]:
+        offsets = _offsets_from_nearest(
+            np.ascontiguousarray(points, float), np.ascontiguousarray(self.points)
+        )
+        distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+        return distances, offsets / (distances[:, None] + 1e-9)
+
+
+@kernel("f8[:, ::1](f8[:, ::1], f8[:, ::1])")
+def _offsets_from_nearest(points: Floats, others: Floats) -> Floats:
+    offsets = np.empty_like(points)
+    for index in range(len(points)):
+        x, y, z = points[index]
+        least, nearest = np.inf, 0
+        for other in range(len(others)):
+            squared = (x - others[other, 0]) ** 2 + (y - others[other, 1]) ** 2 + (z - others[other, 2]) ** 2
+            if squared < least:
+                least, nearest = squared, other
+        for axis in range(3):
+            offsets[index, axis] = points[index, axis] - others[nearest, axis]
+    return offsets
 
 
 @kernel()

@@ -6,12 +6,13 @@ import numpy as np
 
 from action_annot.model.arrays import Floats, Ints, Mask
 from action_annot.model.camera import Camera
+from action_annot.model.skeleton import Joint
 from action_annot.perception.body import JOINT_DEPTH_M, SPAN_JOINTS, SPAN_M, span_lengths
 from action_annot.perception.crop import Crop
 from action_annot.perception.pose_network import Landmarks
 
 _VISIBLE = 0.5
-_ON_POINTS_M = 0.12
+_ON_POINTS_M, _HEAD_MISS_M = 0.12, 0.2
 _SAME_RAY_M = 0.035
 _MAX_DEPTH_SURPRISE_M = 0.3
 _SEEN_SIGMA_M, _HIDDEN_SIGMA_M, _OUTSIDE_SIGMA_M = 0.03, 0.11, 0.25
@@ -76,7 +77,9 @@ def lift(landmarks: Landmarks, crop: Crop, camera: Camera, points: Floats) -> Si
     along_m = np.maximum(np.where(trusted, _MEASURED_RANGE_SIGMA_M, _GUESSED_RANGE_SIGMA_M), across_m)
     along = rays[:, :, None] * rays[:, None]
     information = along / along_m[:, None, None] ** 2 + (np.eye(3) - along) / across_m[:, None, None] ** 2
-    on_points = found.sum() / (visibility > _VISIBLE).sum()
+    # What someone holds has their trunk and arms behind it, but not their head.
+    is_headless = visibility[Joint.HEAD] > _VISIBLE and miss_m[Joint.HEAD] > _HEAD_MISS_M
+    on_points = 0 if is_headless else found.sum() / (visibility > _VISIBLE).sum()
     return Sighting(
         joints, information, visibility * np.where(trusted, 1, _UNCONFIRMED), on_points, _size(joints, found)
     )

@@ -68,7 +68,8 @@ class Subject:
         if self.body.explained < _MIN_EXPLAINED or track.evidence + added < -evidence.SURE:
             self.body.forget()
             skeleton = None
-        return Pose(track.id, skeleton, added, len(outcomes))
+        clothes = next((outcome.clothes for outcome in outcomes.values() if outcome.person), None)
+        return Pose(track.id, skeleton, added, len(outcomes), clothes)
 
     def failed_from(self, view: int) -> bool:
         return bool(self._luck[view] < 1)

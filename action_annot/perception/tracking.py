@@ -11,12 +11,14 @@ from action_annot.model.snapshot import PixelBox
 from action_annot.model.tracks import Poses, Track, Tracks
 from action_annot.perception.association import associate
 from action_annot.perception.clustering import cluster
+from action_annot.perception.division import beside_body
 from action_annot.perception.kernel import kernel
 from action_annot.perception.target import Piece, Target
 from action_annot.perception.voxels import Voxels, voxelise
 
 _KEEP_SHARE_OF_MIN_AREA = 0.5
 _MIN_BOX_AREA_M2 = 0.03
+_BURDEN_S, _PART_S = 0.3, 0.4
 # What is lower than this differs too little from the floor to be foreground.
 _FLOOR_GAP_M = 0.15
 
@@ -42,8 +44,11 @@ class Tracker:
         owners, unclaimed = associate(
             list(self._targets.values()), voxels, cluster(voxels), stamp_ns, self._settings
         )
+        self._absorb(owners, stamp_ns)
+        burdens = self._burdens(voxels, owners, stamp_ns)
         self._update(voxels, owners, stamp_ns)
-        self._start(voxels, owners, unclaimed, stamp_ns)
+        self._start(voxels, owners, unclaimed, stamp_ns, is_parted=False)
+        self._start(voxels, owners, burdens, stamp_ns, is_parted=True)
         owners = owners[voxels.of_point]
         seen = (target for target in self._targets.values() if target.seen_ns == stamp_ns)
         return Tracks(stamp_ns, tuple(self._describe(target, foreground, owners) for target in seen), owners)
@@ -53,6 +58,31 @@ class Tracker:
             target.motion.predict((stamp_ns - self._last_ns) / NS_PER_S)
         self._last_ns = stamp_ns
 
+    def _burdens(self, voxels: Voxels, owners: Ints, stamp_ns: int) -> list[Ints]:
+        """What has lain beside a body for a while is an object of its own."""
+        burdens = []
+        for target in self._targets.values():
+            burden = beside_body(target, voxels, owners)
+            target.burdened_ns = None if burden is None else target.burdened_ns or stamp_ns
+            if burden is not None and stamp_ns - (target.burdened_ns or 0) >= _BURDEN_S * NS_PER_S:
+                burdens.append(burden)
+                owners[burden], target.burdened_ns = 0, None
+        return burdens
+
+    def _absorb(self, owners: Ints, stamp_ns: int) -> None:
+        """An object that has touched another from its first moment is a part of it."""
+        for target in list(self._targets.values()):
+            others = [
+                key
+                for key in self._targets
+                if key < target.id and (target.companions is None or key in target.companions)
+            ]
+            target.companions = {key for key in others if target.touches(self._targets[key])}
+            wholes = [key for key in target.companions if self._targets[key].evidence < 0]
+            if wholes and target.evidence < 0 and stamp_ns - target.born_ns >= _PART_S * NS_PER_S:
+                owners[owners == target.id] = min(wholes)
+                del self._targets[target.id]
+
     def _update(self, voxels: Voxels, owners: Ints, stamp_ns: int) -> None:
         for target in list(self._targets.values()):
             own = owners == target.id
@@ -60,15 +90,19 @@ class Tracker:
                 target.take_piece(Piece(voxels.centres[own], voxels.areas[own]), stamp_ns)
                 continue
             owners[own] = 0
-            if not target.is_established or stamp_ns - target.seen_ns > self._settings.max_gap_s * NS_PER_S:
+            is_hidden = target.is_person and self._rig.has_in_view(target.piece.place)
+            held_s = max(self._settings.max_gap_s, self._settings.max_hidden_s * is_hidden)
+            if not target.is_established or stamp_ns - target.seen_ns > held_s * NS_PER_S:
                 del self._targets[target.id]
 
-    def _start(self, voxels: Voxels, owners: Ints, clusters: list[Ints], stamp_ns: int) -> None:
+    def _start(
+        self, voxels: Voxels, owners: Ints, clusters: list[Ints], stamp_ns: int, is_parted: bool
+    ) -> None:
         for members in clusters:
             piece = Piece(voxels.centres[members], voxels.areas[members])
             if piece.area_m2 >= self._settings.min_area_m2:
                 owners[members] = track_id = next(self._ids)
-                self._targets[track_id] = Target(track_id, stamp_ns, piece)
+                self._targets[track_id] = Target(track_id, stamp_ns, piece, is_parted)
 
     def _describe(self, target: Target, foreground: Foreground, owners: Ints) -> Track:
         low, high = target.piece.centres.min(axis=0), target.piece.centres.max(axis=0)

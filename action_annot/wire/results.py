@@ -38,7 +38,16 @@ def poses_message(types: Types, poses: Poses, origin: Origin) -> Any:
 
 
 def poses_from(message: Any) -> Poses:
-    poses = (Pose(one.id, _skeleton_from(one), one.evidence, one.looks) for one in message.skeletons)
+    poses = (
+        Pose(
+            one.id,
+            _skeleton_from(one),
+            one.evidence,
+            one.looks,
+            np.array(one.clothes, float) if len(one.clothes) else None,
+        )
+        for one in message.skeletons
+    )
     return Poses(stamp_ns(message), tuple(poses))
 
 
@@ -90,6 +99,8 @@ def _corners(region: Any) -> PixelBox:
 
 def _pose_message(types: Types, pose: Pose) -> Any:
     message = types.Skeleton(id=pose.track_id, evidence=float(pose.evidence), looks=pose.looks)
+    if pose.clothes is not None:
+        message.clothes = pose.clothes.tolist()
     if skeleton := pose.skeleton:
         message.joints = [xyz_message(types.Point, joint) for joint in skeleton.joints]
         message.hands = [xyz_message(types.Point, hand) for hand in skeleton.hands]

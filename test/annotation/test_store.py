@@ -10,6 +10,7 @@ from action_annot.annotation.writer import new_annotation
 from action_annot.model.errors import OutputError, StoreError
 from action_annot.model.skeleton import Skeleton
 from action_annot.model.snapshot import Entity, Snapshot
+from action_annot.model.tracks import Poses
 
 JOINTS = np.where(np.arange(15)[:, None] < 13, STANDING, np.nan)
 PERSON = Entity(
@@ -22,7 +23,7 @@ def write(folder, mark="first", **options):
     with new_annotation(folder, **options) as draft:
         draft.set_meta(mark=mark)
         for snapshot in SNAPSHOTS:
-            draft.add_raw(snapshot, {})
+            draft.add_raw(snapshot, Poses(snapshot.stamp_ns, ()))
     return folder
 
 
