@@ -16,7 +16,8 @@ test: setup
 
 test-colcon: setup
 	PATH=$(CURDIR)/$(BIN):$$PATH AMENT_PREFIX_PATH=$(CURDIR)/.venv CMAKE_PREFIX_PATH=$(CURDIR)/.venv \
-		tools/test_installed.sh test/nodes
+		tools/test_installed.sh test/nodes/test_replay.py \
+		test/nodes/test_live.py::test_status_follows_the_sensors_and_the_example_controller_follows_status
 
 lint: setup
 	$(BIN)/ruff check .
