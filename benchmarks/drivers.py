@@ -17,9 +17,11 @@ from action_annot.sensors.recording import open_recording
 from action_annot.wire.basics import header_message, time_message
 from action_annot.wire.frames import image_in, picture_message, rig_message
 
+JOINT_STATES = "/joint_states"
+
 
 class Drivers:
-    """Plays forwards and backwards in turn, so that nobody jumps. Sensors in `stopped` send nothing."""
+    """Plays forwards and backwards in turn, so that nobody jumps. What is in `stopped` sends nothing."""
 
     def __init__(self, node: Node, bag: Path, rate_hz: float) -> None:
         with open_recording(bag, Cell()) as recording:
@@ -32,6 +34,8 @@ class Drivers:
                 }
                 for group in recording.groups(recording.span())
             ]
+            states = [logged.message for logged in recording.bag.read([JOINT_STATES])]
+            self._joints = [types.JointState(name=one.name, position=one.position.tolist()) for one in states]
         self.stopped: set[str] = set()
         self.offset_ns = 0
         self.stamps_ns: list[int] = []
@@ -61,12 +65,17 @@ class Drivers:
 
     def _play(self) -> None:
         due_s = time.monotonic()
-        for images in cycle(chain(self._sets, self._sets[-2:0:-1])):
+        indexes = range(len(self._sets))
+        for index in cycle(chain(indexes, indexes[-2:0:-1])):
+            images = self._sets[index]
             due_s = max(due_s + self._period_s, time.monotonic())
             if self._ended.wait(due_s - time.monotonic()):
                 return
             self.stamps_ns.append(time.time_ns() + self.offset_ns)
             self._publish("/clock", Clock(clock=time_message(types, self.stamps_ns[-1])))
+            if self._joints and JOINT_STATES not in self.stopped:
+                self._joints[index].header = header_message(types, self.stamps_ns[-1], "")
+                self._publish(JOINT_STATES, self._joints[index])
             for source, sensor in zip(self._sources, self.rig.sensors, strict=True):
                 if source.name in self.stopped:
                     continue

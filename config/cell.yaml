@@ -12,6 +12,13 @@ sensors:
     enabled: true
     # pose: {position: [2.8, 2.8, 2.6], look_at: [0, 0, 0.8]}
 
+# robots:
+#   arm: {urdf: robot.urdf, joint_states: /joint_states}
+
+# `separation` gives the distance to each zone and robot: see docs/separation.md.
+zones:
+  press: {circle: {center: [0, 0], radius: 0.5}}
+
 settings:
   tracking:
     max_gap_s: 1.5

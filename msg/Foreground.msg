@@ -9,3 +9,6 @@ sensor_msgs/PointCloud2 points
 
 # One for every sensor of the rig. They stay encoded, since most are never looked at.
 Picture[] color
+
+# The robots whose pose is known. Their own points are left out.
+RobotPose[] robots

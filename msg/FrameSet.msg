@@ -6,3 +6,6 @@ Rig rig
 # One of each for every sensor of the rig, in its order. That of an absent sensor is empty.
 Picture[] depth
 Picture[] color
+
+# The robots whose pose is known.
+RobotPose[] robots

@@ -56,6 +56,11 @@ def short_walk(simulated):
     return simulated("walker", duration_s=3, sensors=2)
 
 
+@pytest.fixture(scope="session")
+def arm_alone(simulated):
+    return simulated("robots_alone", duration_s=4, rate_hz=5, sensors=2)
+
+
 @dataclass
 class Outcome:
     code: int

@@ -77,3 +77,21 @@ def foreground(seconds, *clouds):
     areas, sensors = np.full(len(points), 0.02**2, np.float32), np.zeros(len(points), np.uint8)
     pixels = RIG.sensors[0].view.project(points).astype(np.float32)
     return Foreground(stamp(seconds), {}, points, areas, sensors, pixels)
+
+
+def write_urdf(folder, tool='<sphere radius="0.1"/>'):
+    """A column that turns, and a tool that slides out of it, 1 m up."""
+    (folder / "arm.urdf").write_text(f"""<robot name="arm">
+      <link name="foot"/>
+      <link name="column">
+        <visual><origin xyz="0 0 0.5"/><geometry><cylinder radius="0.1" length="1"/></geometry></visual>
+      </link>
+      <link name="tool"><collision><geometry>{tool}</geometry></collision></link>
+      <joint name="turn" type="continuous">
+        <parent link="foot"/><child link="column"/><axis xyz="0 0 1"/>
+      </joint>
+      <joint name="slide" type="prismatic">
+        <parent link="column"/><child link="tool"/><origin xyz="0 0 1"/>
+      </joint>
+    </robot>""")
+    return folder / "arm.urdf"

@@ -35,7 +35,7 @@ def scene_of(
 ) -> Scene:
     """`background` is a bag of the empty cell, an annotation, or a saved background."""
     if background is None:
-        return learn_scene(placement, sample, cell.settings.background, network)
+        return learn_scene(placement, sample, cell, network)
     return reuse_background(placement, read_background(background, placement, cell, network), sample)
 
 
@@ -55,4 +55,4 @@ def read_background(path: Path, placement: Placement, cell: Cell, network: PoseN
                     "cell with the same sensors."
                 )
         # The empty bag needs no TF of its own.
-        return learn_scene(placement, sampler(empty), cell.settings.background, network).background
+        return learn_scene(placement, sampler(empty), cell, network).background

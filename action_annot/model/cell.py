@@ -1,15 +1,17 @@
 """What a user states about their cell. It overrides what a recording says."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, ValidationInfo, model_validator
 from scipy.spatial.transform import Rotation
 
 from action_annot.model.arrays import Floats
 from action_annot.model.camera import Intrinsics
 from action_annot.model.settings import Section, Settings
 from action_annot.model.transforms import look_at, rigid
+from action_annot.model.zone import Zone
 
 _MAX_COORDINATE_M = 200
 
@@ -20,7 +22,13 @@ def _in_metres(point: tuple[float, float, float]) -> tuple[float, float, float]:
     return point
 
 
+def _beside_cell_file(path: Path, info: ValidationInfo) -> Path:
+    """The context of validation is the cell file's folder."""
+    return Path(info.context or "", path.expanduser())
+
+
 Point = Annotated[tuple[float, float, float], AfterValidator(_in_metres)]
+CellPath = Annotated[Path, AfterValidator(_beside_cell_file)]
 
 
 class PoseEntry(Section):
@@ -76,8 +84,46 @@ class SensorEntry(Section):
     depth_intrinsics: LensEntry | None = None
 
 
-class Workspace(Section):
-    """A world-aligned box. Nothing outside it is foreground."""
+class BaseEntry(Section):
+    """A URDF's root link in the world. `rpy` is in radians, as in a URDF."""
+
+    position: Point
+    rpy: tuple[float, float, float] = (0, 0, 0)
+
+    def matrix(self) -> Floats:
+        return rigid(self.position, Rotation.from_euler("xyz", self.rpy))
+
+
+class PartEntry(Section):
+    """A box in a link's frame that counts as the robot: a tool, or what it grips."""
+
+    link: str
+    size: tuple[PositiveFloat, PositiveFloat, PositiveFloat]
+    center: Point = (0, 0, 0)
+
+
+class RobotEntry(Section):
+    """Without `joint_states`, TF places each link."""
+
+    urdf: CellPath
+    packages: dict[str, CellPath] = Field(default_factory=dict)
+    joint_states: str | None = Field(default=None, pattern=r"^(/[A-Za-z_]\w*)+$")
+    base: BaseEntry | None = None
+    tf_prefix: str = ""
+    margin_m: float = Field(default=0.04, ge=0.01, le=0.3)
+    max_age_s: float = Field(default=0.1, gt=0, le=5)
+    max_speed_m_s: float = Field(default=2.0, ge=0, le=20)
+    parts: tuple[PartEntry, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.tf_prefix and self.joint_states) or (self.base and not self.joint_states):
+            raise ValueError("base goes with joint_states, and tf_prefix without")
+        return self
+
+
+class Box(Section):
+    """World-aligned."""
 
     min: Point
     max: Point
@@ -92,6 +138,14 @@ class Workspace(Section):
 class Cell(Section):
     version: Literal[1] = 1
     world_frame: str | None = None
-    workspace: Workspace | None = None
+    workspace: Box | None = None
     sensors: dict[str, SensorEntry] = Field(default_factory=dict)
+    robots: dict[str, RobotEntry] = Field(default_factory=dict)
+    zones: dict[str, Zone] = Field(default_factory=dict)
+    exits: dict[str, Zone] = Field(default_factory=dict)
+    parked: dict[str, Box] = Field(default_factory=dict)
     settings: Settings = Settings()
+
+    @property
+    def needs_separation(self) -> bool:
+        return bool(self.robots or self.zones)

@@ -23,7 +23,7 @@ def load_cell(path: Path) -> Cell:
     except YAMLError as error:
         raise CellFileError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     try:
-        return Cell.model_validate({} if document is None else document)
+        return Cell.model_validate({} if document is None else document, context=path.absolute().parent)
     except ValidationError as error:
         problems = (_describe(document, problem) for problem in error.errors())
         raise CellFileError("\n".join(f"{path}, {problem}" for problem in problems)) from error

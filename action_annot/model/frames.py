@@ -1,7 +1,7 @@
 """What the sensors saw at one moment."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,9 @@ _MIN_SHARE_WITH_DEPTH = 0.02
 
 LazyColour = Callable[[], Image | None]
 """Gives BGR (height, width, 3), or None. Most images are never looked at, so they are decoded on demand."""
+
+RobotPoses = Mapping[str, Floats]
+"""By name, the world poses (links, 4, 4) of each robot whose pose is known."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,7 @@ class Frame:
 
     depth_mm: Image
     colour: LazyColour = lambda: None
+    robots: RobotPoses = field(default_factory=dict)
 
     @property
     def has_depth(self) -> bool:
@@ -49,6 +53,11 @@ class FrameSet:
 
     stamp_ns: int
     frames: Mapping[str, Frame]
+
+    @property
+    def robots(self) -> RobotPoses:
+        """All its frames share them."""
+        return next((frame.robots for frame in self.frames.values()), {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +74,8 @@ class Foreground:
     areas: Floats
     sensors: Ints
     pixels: Floats
+    robots: RobotPoses = field(default_factory=dict)
 
     def part(self, chosen: Mask) -> Self:
-        arrays = self.points, self.areas, self.sensors, self.pixels
-        return type(self)(self.stamp_ns, self.colours, *(array.compress(chosen, axis=0) for array in arrays))
+        names = "points", "areas", "sensors", "pixels"
+        return replace(self, **{name: getattr(self, name).compress(chosen, axis=0) for name in names})

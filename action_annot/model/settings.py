@@ -74,9 +74,24 @@ class PostureSettings(Section):
     )
 
 
+class SeparationSettings(Section):
+    speed_m_s: float = Field(
+        default=1.6, ge=1.6, le=10, description="How fast anything may approach while it is not seen."
+    )
+    error_m: float = Field(default=0.1, ge=0.05, le=2, description="The error of a measured place.")
+    unseen_m: float = Field(
+        default=0.15, ge=0, le=3, description="How far a thing may extend unseen, with two good views of it."
+    )
+    reach_m: float = Field(default=0.85, ge=0, le=3, description="The same with fewer: an arm's length.")
+    min_area_m2: float = Field(
+        default=0.012, gt=0, le=0.2, description="A smaller speck of foreground is noise."
+    )
+
+
 class Settings(Section):
     sync: SyncSettings = SyncSettings()
     background: BackgroundSettings = BackgroundSettings()
     tracking: TrackingSettings = TrackingSettings()
     skeletons: SkeletonSettings = SkeletonSettings()
     postures: PostureSettings = PostureSettings()
+    separation: SeparationSettings = SeparationSettings()

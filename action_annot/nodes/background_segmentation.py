@@ -19,6 +19,7 @@ from action_annot.nodes.parameters import declare_path
 from action_annot.nodes.scene_message import scene_message
 from action_annot.perception.background_file import load_background, save_background
 from action_annot.perception.blazepose import BlazePose
+from action_annot.perception.robot_body import bodies_of
 from action_annot.perception.scene import Scene
 from action_annot.perception.scene_lesson import SceneLesson
 from action_annot.perception.segmentation import Segmenter
@@ -30,6 +31,7 @@ from action_annot.sensors.sync import Group
 from action_annot.srv import BackgroundFile
 from action_annot.wire.basics import origin_fields, origin_from
 from action_annot.wire.frames import image_in, points_message, rig_from, rig_message
+from action_annot.wire.robots import robot_messages, robots_from
 
 
 class BackgroundSegmentation(GraphNode):
@@ -42,6 +44,7 @@ class BackgroundSegmentation(GraphNode):
         )
         self._path = self._default_path
         self._network = BlazePose()
+        bodies_of(self.cell.robots)  # Refuses a bad mesh before the first frame set.
         self._foreground, self._scenes = self.publisher("foreground"), self.publisher("scene")
         self._input_epoch, self._epoch = 0, 0
         self._rig_in: Any = None
@@ -60,7 +63,8 @@ class BackgroundSegmentation(GraphNode):
         names = [sensor.name for sensor in self._placement.sensors]
         pairs = zip(map(image_in, message.depth), map(image_in, message.color), strict=True)
         with self.answering(origin):
-            frame_set = self._decoder.decode(Group(origin.stamp_ns, dict(zip(names, pairs, strict=True))))
+            group = Group(origin.stamp_ns, dict(zip(names, pairs, strict=True)), robots_from(message))
+            frame_set = self._decoder.decode(group)
             self._study(frame_set, origin)
             if self._scene:
                 self._answer(frame_set, origin, dict(zip(names, message.color, strict=True)))
@@ -86,7 +90,9 @@ class BackgroundSegmentation(GraphNode):
             self._lesson = SceneLesson(self.cell.settings.background)
         if not self._scene and not self.problems:
             self.report(["There is no background yet."])
-        if self._lesson and self._lesson.step(frame_set, is_check=self._path is not None):
+        # A robot that cannot be told from the cell would be learned, and hide what is behind it.
+        can_learn = self._path is not None or self.cell.robots.keys() <= frame_set.robots.keys()
+        if self._lesson and can_learn and self._lesson.step(frame_set, is_check=self._path is not None):
             lesson, self._lesson = self._lesson, None
             try:
                 self._adopt(
@@ -115,6 +121,7 @@ class BackgroundSegmentation(GraphNode):
         used = tuple(name for name, frame in frame_set.frames.items() if name in names and frame.has_depth)
         fields = origin_fields(types, replace(origin, epoch=self._epoch, sensors=used))
         points = points_message(types, self._segmenter.step(frame_set), fields["header"])
+        fields["robots"] = robot_messages(types, frame_set.robots)
         self._foreground.publish(
             types.Foreground(rig=self._rig, points=points, color=[colours[name] for name in names], **fields)
         )

@@ -46,7 +46,7 @@ class GraphNode(Node):
         self._heart.join()
 
     def publisher(self, topic: str) -> Any:
-        depth = 1 if topic in ("status", "scene") else 5
+        depth = 1 if topic in ("status", "separation", "scene") else 5
         return self.create_publisher(TOPICS[topic], topic, qos_for(topic, depth, bool(self.bag)))
 
     def subscribe(self, topic: str, callback: Callable[[Any], None], depth: int) -> None:

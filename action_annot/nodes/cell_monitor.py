@@ -1,4 +1,4 @@
-"""The node that says whether the results can be trusted."""
+"""The node that says whether the results can be trusted, and how near anything is to the zones and robots."""
 
 import time
 from dataclasses import asdict
@@ -25,7 +25,7 @@ _DIAGNOSTIC_LEVELS = {
 
 class CellMonitor(GraphNode):
     def __init__(self, name: str) -> None:
-        super().__init__(name, ["sync"])
+        super().__init__(name, ["sync", "separation"])
         self._health = Health(self.cell.settings.sync.missed_periods)
         self._health.expect(name for name, entry in self.cell.sensors.items() if entry.enabled)
         self._states: dict[str, tuple[float, Any]] = {}
@@ -33,6 +33,12 @@ class CellMonitor(GraphNode):
         self._level = Level.BLIND
         self._diagnosed_s, self._logged_s = 0.0, time.monotonic()
         self._status = self.publisher("status")
+        self._separation = None
+        if self.cell.needs_separation:
+            # Imported here, since it loads the compiled code.
+            from action_annot.nodes.separation_output import SeparationOutput
+
+            self._separation = SeparationOutput(self)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.subscribe("heartbeats", self._take_state, depth=20)
         self.subscribe("scene", lambda scene: self._health.expect(s.name for s in scene.rig.sensors), depth=1)
@@ -66,6 +72,8 @@ class CellMonitor(GraphNode):
             stages=list(running.values()),
         )
         self._status.publish(status)
+        if self._separation:
+            self._separation.publish(verdict.level)
         has_changed, self._level = verdict.level != self._level, verdict.level
         if has_changed or now_s - self._diagnosed_s >= _DIAGNOSTICS_S:
             self._diagnosed_s = now_s

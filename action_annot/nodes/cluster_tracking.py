@@ -6,17 +6,19 @@ from typing import Any
 
 from action_annot.nodes.base import GraphNode
 from action_annot.nodes.messages import types
+from action_annot.perception.occupancy import occupancy_of
 from action_annot.perception.tracking import Tracker
 from action_annot.sensors.origins import new_epoch
 from action_annot.wire.basics import origin_from
 from action_annot.wire.frames import foreground_from, rig_from
 from action_annot.wire.results import poses_from, tracks_message
+from action_annot.wire.robots import occupancy_message
 
 
 class ClusterTracking(GraphNode):
     def __init__(self, name: str) -> None:
-        super().__init__(name, ["tracking"])
-        self._tracks = self.publisher("tracks")
+        super().__init__(name, ["tracking", "separation"])
+        self._tracks, self._occupancy = self.publisher("tracks"), self.publisher("occupancy")
         self._input_epoch, self._epoch = 0, 0
         self._waiting: deque[Any] = deque()
         self._awaits_skeletons = False
@@ -45,7 +47,9 @@ class ClusterTracking(GraphNode):
             self._input_epoch, self._epoch = origin.epoch, max(new_epoch(), origin.epoch)
             self._tracker: Tracker = Tracker(rig_from(message.rig), self.cell.settings.tracking)
         with self.answering(origin):
-            tracks = self._tracker.step(foreground_from(message, {}))
-            self._tracks.publish(
-                tracks_message(types, tracks, replace(origin, epoch=self._epoch), message.rig.floor_known)
-            )
+            foreground, origin = foreground_from(message, {}), replace(origin, epoch=self._epoch)
+            tracks = self._tracker.step(foreground)
+            self._tracks.publish(tracks_message(types, tracks, origin, message.rig.floor_known))
+            if self.cell.needs_separation:
+                occupancy = occupancy_of(foreground, tracks, self.cell)
+                self._occupancy.publish(occupancy_message(types, occupancy, origin))

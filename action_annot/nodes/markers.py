@@ -8,7 +8,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from action_annot.drawing.colours import MIDDLE_RGB, ZONE_RGB, Rgb, class_rgb
 from action_annot.model.arrays import Floats
-from action_annot.model.cell import Workspace
+from action_annot.model.cell import Cell
 from action_annot.model.skeleton import BONES, joints_of
 from action_annot.model.snapshot import Entity
 from action_annot.nodes.messages import types
@@ -20,7 +20,7 @@ _EDGES = np.array([(a, b) for a in _CORNERS for b in _CORNERS if (b - a).sum() =
 
 
 def markers_for(
-    header: Any, entities: Iterable[Entity], paths: Mapping[int, Floats], workspace: Workspace | None
+    header: Any, entities: Iterable[Entity], paths: Mapping[int, Floats], cell: Cell
 ) -> MarkerArray:
     """`paths` holds each track's recent places (n, 3). The array replaces all markers before it."""
     markers = [Marker(header=header, action=Marker.DELETEALL)]
@@ -46,6 +46,12 @@ def markers_for(
         label.pose.position = xyz_message(
             types.Point, entity.center + np.array([0, 0, entity.size[2] / 2 + _TEXT_M])
         )
-    if workspace:
+    if workspace := cell.workspace:
         add("zones", 0, Marker.LINE_LIST, ZONE_RGB, np.where(_EDGES, workspace.max, workspace.min))
+    for number, box in enumerate(cell.parked.values(), 1):
+        add("zones", number, Marker.LINE_LIST, MIDDLE_RGB, np.where(_EDGES, box.max, box.min))
+    outlines = [(zone, ZONE_RGB) for zone in cell.zones.values()]
+    outlines += [(zone, MIDDLE_RGB) for zone in cell.exits.values()]
+    for number, (zone, rgb) in enumerate(outlines, 1 + len(cell.parked)):
+        add("zones", number, Marker.LINE_STRIP, rgb, np.pad(zone.outline(), ((0, 0), (0, 1))))
     return MarkerArray(markers=markers)

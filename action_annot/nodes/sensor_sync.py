@@ -1,12 +1,14 @@
 """The node that groups the drivers' images into frame sets."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from action_annot.nodes.base import HEARTBEAT_S, GraphNode
+from action_annot.nodes.robot_topics import follow_robots
 from action_annot.nodes.scout import Scout
 from action_annot.nodes.source import Feed
 from action_annot.sensors.discovery import Source
@@ -25,6 +27,7 @@ class SensorSync(GraphNode):
         self._frames = self.publisher("frames")
         self._scout = Scout(self)
         self._scouted_s = 0.0
+        self._robots = follow_robots(self)
         self._layout: object = None
         self._inputs: list[Any] = []
         self._synchroniser = LiveSynchroniser({}, self.cell.settings.sync)
@@ -35,10 +38,13 @@ class SensorSync(GraphNode):
             self._scouted_s = time.monotonic()
             if found := self._scout.look():
                 self._use(*found)
-            self.report([*self._scout.problems, *self._synchroniser.problems()])
+            self.report(
+                [*self._scout.problems, *self._synchroniser.problems(), *self._robots.problems.values()]
+            )
         for group in self._synchroniser.due(time.monotonic_ns()):
             if self._feed:
-                self._feed.send(group)
+                robots = self._robots.at(group.stamp_ns, self._feed.placement.frame)
+                self._feed.send(replace(group, robots=robots))
         return (
             self.cell.settings.sync.deadline_s / _CHECKS_PER_DEADLINE
             if self._synchroniser.is_waiting

@@ -11,6 +11,7 @@ from action_annot.sensors.placement import Placement
 from action_annot.sensors.sync import Group
 from action_annot.wire.basics import origin_fields
 from action_annot.wire.frames import picture_message, rig_message
+from action_annot.wire.robots import robot_messages
 
 
 class Feed:
@@ -27,6 +28,6 @@ class Feed:
         with self._node.answering(origin):
             pairs = [group.messages.get(sensor.name, (None, None)) for sensor in self.placement.sensors]
             depth, colour = ([picture_message(types, pair[side]) for pair in pairs] for side in (0, 1))
-            fields = origin_fields(types, origin)
+            fields = origin_fields(types, origin) | {"robots": robot_messages(types, group.robots)}
             self._publisher.publish(types.FrameSet(rig=self._rig, depth=depth, color=colour, **fields))
         return origin

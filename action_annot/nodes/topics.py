@@ -11,9 +11,11 @@ TOPICS: dict[str, Any] = {
     "scene": types.Scene,
     "foreground": types.Foreground,
     "tracks": types.Tracks,
+    "occupancy": types.Occupancy,
     "skeletons": types.Skeletons,
     "actions": types.Actions,
     "status": types.Status,
+    "separation": types.Separation,
     "heartbeats": types.NodeState,
 }
 IN_FLIGHT = 4
@@ -22,7 +24,7 @@ IN_FLIGHT = 4
 
 def qos_for(topic: str, depth: int, replay: bool) -> QoSProfile:
     """Always reliable. A full queue drops its oldest message."""
-    if replay and topic not in ("status", "heartbeats"):
+    if replay and topic not in ("status", "separation", "heartbeats"):
         # Kept for late joiners too, so that nothing depends on when DDS matches two nodes.
         return QoSProfile(depth=IN_FLIGHT + 1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     durability = DurabilityPolicy.TRANSIENT_LOCAL if topic == "scene" else DurabilityPolicy.VOLATILE

@@ -70,7 +70,7 @@ class Visualizer(GraphNode):
         foreground = foreground_from(message, Decoder(rig.sensors).colours(map(image_in, message.color)))
         snapshot = snapshot_of(tracks_from(tracks), poses_from(skeletons), postures_from(actions))
         paths = self._extend_paths(tracks.origin.epoch, snapshot)
-        self._markers.publish(markers_for(message.header, snapshot.entities, paths, self.cell.workspace))
+        self._markers.publish(markers_for(message.header, snapshot.entities, paths, self.cell))
         if self._cloud.get_subscription_count():
             self._cloud.publish(_coloured_cloud(message.header, foreground, rig))
         if self._overlay.get_subscription_count():

@@ -1,17 +1,19 @@
 """What must be known before the first frame set: where the sensors stand, and the empty cell."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from action_annot.model.camera import Sensor
+from action_annot.model.cell import Cell
 from action_annot.model.errors import BackgroundError
-from action_annot.model.frames import Frame, Rig
-from action_annot.model.settings import BackgroundSettings
+from action_annot.model.frames import Frame, Rig, RobotPoses
 from action_annot.perception.background import Backdrop, Background, learn_backdrop, on_grid
 from action_annot.perception.floor import stand_on_floor
 from action_annot.perception.pose_network import PoseNetwork
+from action_annot.perception.robot_body import bodies_of
+from action_annot.perception.robot_shadow import without_robots
 from action_annot.perception.still_people import uncover_still_people
 from action_annot.sensors.placement import Placement
 
@@ -34,18 +36,27 @@ class Scene:
     notes: tuple[str, ...]
 
 
-def learn_scene(
-    placement: Placement, sample: Sampler, settings: BackgroundSettings, network: PoseNetwork
-) -> Scene:
+def learn_scene(placement: Placement, sample: Sampler, cell: Cell, network: PoseNetwork) -> Scene:
+    settings = cell.settings.background
+    poses: dict[str, list[RobotPoses]] = {sensor.name: [] for sensor in placement.sensors}
+
     def learn(sensor: Sensor) -> Backdrop:
-        samples = [
-            on_grid(frame.depth_mm, sensor.depth.intrinsics) for frame in sample(sensor, settings.samples)
-        ]
+        samples = []
+        for frame in sample(sensor, settings.samples):
+            samples.append(on_grid(frame.depth_mm, sensor.depth.intrinsics))
+            poses[sensor.name].append(frame.robots)
         if not samples:
             raise BackgroundError(f"{sensor.name} gave no depth image to learn its background from.")
         return learn_backdrop(samples, settings)
 
     scene = _grounded(placement, {sensor.name: learn(sensor) for sensor in placement.sensors})
+    if cell.robots:
+        bodies, rig = bodies_of(cell.robots), scene.rig
+        background = {
+            s.name: without_robots(scene.background[s.name], s.depth, bodies, poses[s.name], rig.floor_known)
+            for s in rig.sensors
+        }
+        scene = replace(scene, background=background)
     if not settings.find_still_people:
         return scene
     count = max(_SEARCHED_FRAMES // len(placement.sensors), 1)

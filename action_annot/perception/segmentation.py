@@ -1,4 +1,4 @@
-"""The stage that removes the background. The full cloud is never built."""
+"""The stage that removes the background and the robots. The full cloud is never built."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from action_annot.model.cell import Cell
 from action_annot.model.frames import Foreground, FrameSet, Rig
 from action_annot.perception.background import Background, grid_rays, grid_stride, pixel_areas
 from action_annot.perception.kernel import kernel
+from action_annot.perception.robot_body import bodies_of, on_robots
 
 # A pixel this far from its neighbours on both sides, as a share of its depth, floats between two surfaces.
 _FLYING_STEP = 0.025
@@ -17,6 +18,7 @@ _BELOW_FLOOR_M = -0.3
 class Segmenter:
     def __init__(self, rig: Rig, background: Background, cell: Cell) -> None:
         self._sensors = rig.sensors
+        self._bodies = bodies_of(cell.robots)
         self._rays = [grid_rays(sensor.depth).astype(np.float32) for sensor in rig.sensors]
         max_range_mm = round(1000 * cell.settings.background.max_range_m)
         self._limits_mm = [np.minimum(background[s.name].limit_mm, max_range_mm) for s in rig.sensors]
@@ -30,7 +32,7 @@ class Segmenter:
         sensors = np.repeat(np.arange(len(rows), dtype=np.uint8), [len(part) for part in rows])
         points, areas, pixels = map(np.ascontiguousarray, np.split(np.concatenate(rows), [3, 4], axis=1))
         colours = {name: frame.colour for name, frame in frame_set.frames.items()}
-        return Foreground(frame_set.stamp_ns, colours, points, areas[:, 0], sensors, pixels)
+        return Foreground(frame_set.stamp_ns, colours, points, areas[:, 0], sensors, pixels, frame_set.robots)
 
     def _rows(self, index: int, sensor: Sensor, frame_set: FrameSet) -> Floats:
         """For each foreground point (n, 6): its place, its area and its pixel."""
@@ -46,6 +48,8 @@ class Segmenter:
             pixel_areas(lens),
             self._bounds,
         )
+        if frame_set.robots:
+            rows = rows[~on_robots(self._bodies, frame_set.robots, rows[:, :3], sensor.depth.position)]
         rows[:, 4:] = sensor.view.project(rows[:, :3])
         return rows
 

@@ -30,7 +30,7 @@ class Decoder:
             if (
                 depth_mm := self._decode(f"{sensor.name} depth", sensor.depth, decode_depth, depth)
             ) is not None:
-                frames[sensor.name] = Frame(depth_mm, self._lazy_colour(sensor, colour))
+                frames[sensor.name] = Frame(depth_mm, self._lazy_colour(sensor, colour), group.robots)
         return FrameSet(group.stamp_ns, frames)
 
     def colours(self, messages: Iterable[Any]) -> dict[str, LazyColour]:

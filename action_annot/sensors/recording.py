@@ -4,7 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -21,6 +21,7 @@ from action_annot.sensors.decoding import Decoder
 from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source, find_sources
 from action_annot.sensors.placement import Placement, place
 from action_annot.sensors.pose_tree import PoseTree
+from action_annot.sensors.robot_history import TF, TF_STATIC, RobotHistory
 from action_annot.sensors.sync import Group, Stamped, Synchroniser
 from action_annot.wire.geometry import stamp_ns
 
@@ -44,6 +45,7 @@ class Recording:
         self.sources, self.notes = find_sources(self._firsts(*IMAGE_TYPES), self._firsts(INFO_TYPE), cell)
         self._decoder = Decoder(self.sources)
         self._discarded: Counter[str] = Counter()
+        self._unposed: Counter[str] = Counter()
 
     @cached_property
     def placement(self) -> Placement:
@@ -66,6 +68,16 @@ class Recording:
             topic: Times(np.where(stamps > 0, stamps, logs), logs, int((stamps <= 0).sum()))
             for topic, (stamps, logs) in pairs.items()
         }
+
+    @cached_property
+    def _robots(self) -> RobotHistory:
+        history = RobotHistory(self._cell.robots, is_live=False)
+        for topic in set(history.topics) & self.bag.types.keys() - {TF, TF_STATIC}:
+            if self.bag.types[topic] != "sensor_msgs/msg/JointState":
+                raise BagError(f"{topic} holds {self.bag.types[topic]}. Give a topic of joint states.")
+        for topic, log_ns, message in self.bag.read(history.topics):
+            history.add(topic, message, log_ns)
+        return history
 
     def problem(self) -> str | None:
         """Why nothing can be annotated, if so."""
@@ -100,6 +112,12 @@ class Recording:
 
     def groups(self, span: Span) -> Iterator[Group]:
         """The frame sets of a span, not yet decoded."""
+        for group in self._image_groups(span):
+            robots = self._robots.at(group.stamp_ns, self.placement.frame)
+            self._unposed.update(self._robots.problems.values())
+            yield replace(group, robots=robots)
+
+    def _image_groups(self, span: Span) -> Iterator[Group]:
         sources = self._placed_sources()
         synchroniser = Synchroniser({s.name: s.colour is not None for s in sources}, self._cell.settings.sync)
         self._discarded = synchroniser.discarded
@@ -118,18 +136,26 @@ class Recording:
         for index in spread(len(stamps), count):
             stamp = int(stamps[index])
             colour = source.colour and partial(self._nearest, source.colour.topic, stamp)
-            yield Group(stamp, {sensor: (self._nearest(source.depth.topic, stamp), colour)})
+            robots = self._robots.at(stamp, self.placement.frame) if self._cell.robots else {}
+            yield Group(stamp, {sensor: (self._nearest(source.depth.topic, stamp), colour)}, robots)
 
     def decode(self, group: Group) -> FrameSet:
         return self._decoder.decode(group)
 
     def losses(self) -> list[str]:
-        """Notes on images that could not be used."""
-        return self._decoder.losses() + [
-            f"{sensor}: skipped {count} depth images whose stamps were repeated or far out of order."
-            for sensor, count in self._discarded.items()
-            if count
+        """Notes on images that could not be used, and on robots that could not be placed."""
+        unposed = [
+            f"{problem} This holds for {count} frame sets." for problem, count in self._unposed.items()
         ]
+        return (
+            self._decoder.losses()
+            + unposed
+            + [
+                f"{sensor}: skipped {count} depth images whose stamps were repeated or far out of order."
+                for sensor, count in self._discarded.items()
+                if count
+            ]
+        )
 
     def _placed_sources(self) -> list[Source]:
         placed = {sensor.name for sensor in self.placement.sensors}

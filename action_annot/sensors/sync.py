@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from action_annot.model.arrays import NS_PER_S
+from action_annot.model.frames import RobotPoses
 from action_annot.model.settings import SyncSettings
 
 _MAX_QUEUED = 300
@@ -30,6 +31,7 @@ class Group:
 
     stamp_ns: int
     messages: Mapping[str, tuple[Any, Any | None]]
+    robots: RobotPoses = field(default_factory=dict)
 
 
 @dataclass

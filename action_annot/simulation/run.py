@@ -41,14 +41,19 @@ def simulate(
     """Writes the bag folder `output`, with its truth and its options. It appears only when whole."""
     if os.path.lexists(output):
         raise SimulationError(f"{output} exists already. Choose another output, or delete it.")
-    scene = _scene(options)
-    duration_s = options.duration_s or scene.duration_s
-    actors = scene.cast(_random(options, "cast"), duration_s)
+    actors, duration_s = simulated_actors(options)
     frames = max(1, round(duration_s * options.rate_hz))
     with staged(output) as bag:
         _record(bag, options, actors, frames, progress)
         settings = {"format_version": FORMAT_VERSION, **asdict(options), "duration_s": duration_s}
         (bag / "simulation.json").write_text(json.dumps(settings, indent=2, default=str) + "\n")
+
+
+def simulated_actors(options: SimulationOptions) -> tuple[Sequence[Actor], float]:
+    """The true actors of the recording that these options give, and its length in seconds."""
+    scene = _scene(options)
+    duration_s = options.duration_s or scene.duration_s
+    return scene.cast(_random(options, "cast"), duration_s), duration_s
 
 
 def simulated_sensors(options: SimulationOptions) -> list[Sensor]:

@@ -9,6 +9,7 @@ from action_annot.model.camera import Camera, Sensor
 from action_annot.model.frames import Foreground, LazyColour, Rig
 from action_annot.wire.basics import Types, byte_field, quaternion_message, xyz_message
 from action_annot.wire.geometry import intrinsics_from, matrix_from, stamp_ns
+from action_annot.wire.robots import robots_from
 
 _POINT_FIELDS = ("x", "y", "z", "area", "u", "v", "sensor")
 _FLOAT32 = 7
@@ -68,7 +69,8 @@ def points_message(types: Types, foreground: Foreground, header: Any) -> Any:
 def foreground_from(message: Any, colours: Mapping[str, LazyColour]) -> Foreground:
     rows = np.frombuffer(message.points.data, np.float32).reshape(-1, len(_POINT_FIELDS))
     points, areas, pixels = rows[:, :3].copy(), rows[:, 3].copy(), rows[:, 4:6].copy()
-    return Foreground(stamp_ns(message), colours, points, areas, rows[:, 6].astype(np.uint8), pixels)
+    sensors = rows[:, 6].astype(np.uint8)
+    return Foreground(stamp_ns(message), colours, points, areas, sensors, pixels, robots_from(message))
 
 
 def _camera_message(types: Types, camera: Camera | None) -> Any:

@@ -25,6 +25,10 @@ def test_an_empty_file_changes_nothing(tmp_path):
     assert load(tmp_path, "# Nothing yet.\n") == Cell()
 
 
+def test_a_urdf_is_found_beside_the_cell_file(tmp_path):
+    assert load(tmp_path, "robots: {arm: {urdf: arm.urdf}}").robots["arm"].urdf == tmp_path / "arm.urdf"
+
+
 def test_a_number_may_have_an_exponent(tmp_path):
     assert load(tmp_path, "settings: {tracking: {voxel_m: 5e-2}}").settings.tracking.voxel_m == 0.05
 
@@ -42,6 +46,10 @@ def test_a_number_may_have_an_exponent(tmp_path):
             "line 3: .* length 1.414",
         ),
         ("sensors:\n  a:\n    pose: {position: [0, 0, 2]}", "either quaternion or look_at"),
+        ("zones:\n  a: {}", "line 2: zones.a: give one of rectangle, circle, point and polygon"),
+        ("zones: {a: {polygon: [[0, 0], [1, 1], [1, 0], [0, 1]]}}", "crosses itself"),
+        ("zones: {a: {rectangle: {min: [1, 0], max: [0, 1]}}}", "min must be below max"),
+        ("robots: {a: {urdf: a.urdf, base: {position: [0, 0, 0]}}}", "base goes with joint_states"),
         (b"# caf\xe9", "not UTF-8"),
     ],
 )

@@ -58,10 +58,10 @@ class Bench:
     def graph(self, *arguments):
         return self.start(COMMAND, "graph", *arguments)
 
-    def drive(self, bag, rate_hz=5):
-        """Starts drivers, and writes their poses to cell.yaml."""
+    def drive(self, bag, rate_hz=5, **cell):
+        """Starts drivers, and writes their poses to cell.yaml, with `cell`."""
         drivers = self._stack.enter_context(Drivers(self.node, bag, rate_hz))
-        (self.folder / "cell.yaml").write_text(json.dumps(drivers.cell()))
+        (self.folder / "cell.yaml").write_text(json.dumps(drivers.cell() | cell))
         return drivers
 
     @property

@@ -21,7 +21,8 @@ def test_status_follows_the_sensors_and_the_example_controller_follows_status(be
     bench.listen("/diagnostics", DiagnosticArray)
     bench.listen("/speed_factor", Float32)
     bench.listen("actions")
-    drivers, graph = bench.drive(slow_walk), bench.graph("--cell", "cell.yaml", "-o", "out")
+    drivers = bench.drive(slow_walk, zones={"press": {"point": [2.8, 0]}})
+    graph = bench.graph("--cell", "cell.yaml", "-o", "out")
     bench.start(sys.executable, EXAMPLE)
     assert bench.next("status").level == Status.BLIND
     bench.status(Status.OK)
