@@ -1,6 +1,7 @@
 """The scene of a recording, with its background from wherever the user points."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from action_annot.annotation.prefetch import prefetched
@@ -19,12 +20,12 @@ from action_annot.sensors.placement import Placement
 from action_annot.sensors.recording import Recording
 
 
-def sampler(recording: Recording) -> Sampler:
+def sampler(recording: Recording, world: str | None = None) -> Sampler:
     """From the whole recording, even if only a part is annotated: more of the cell comes into view."""
 
     def sample(sensor: Sensor, count: int) -> Iterator[Frame]:
         # Its own decoder, so that a damaged image is not counted twice.
-        for frame_set in prefetched(Decoder([sensor]).decode, recording.samples(sensor.name, count)):
+        for frame_set in prefetched(Decoder([sensor]).decode, recording.samples(sensor.name, count, world)):
             yield from frame_set.frames.values()
 
     return sample
@@ -36,14 +37,18 @@ def scene_of(
     """`background` is a bag of the empty cell, an annotation, or a saved background."""
     if background is None:
         return learn_scene(placement, sample, cell, network)
-    return reuse_background(placement, read_background(background, placement, cell, network), sample)
+    given, notes = read_background(background, placement, cell, network)
+    return reuse_background(replace(placement, notes=(*placement.notes, *notes)), given, sample)
 
 
-def read_background(path: Path, placement: Placement, cell: Cell, network: PoseNetwork) -> Background:
+def read_background(
+    path: Path, placement: Placement, cell: Cell, network: PoseNetwork
+) -> tuple[Background, list[str]]:
+    """With notes on what may be wrong with it."""
     if path.suffix == ".npz":
-        return load_background(path)
+        return load_background(path), []
     if (path / BACKGROUND).is_file():
-        return load_background(path / BACKGROUND)
+        return load_background(path / BACKGROUND), []
     with Bag(path) as bag:
         empty = Recording(bag, cell)
         lenses = {source.name: source.depth.intrinsics for source in empty.sources}
@@ -55,4 +60,12 @@ def read_background(path: Path, placement: Placement, cell: Cell, network: PoseN
                     "cell with the same sensors."
                 )
         # The empty bag needs no TF of its own.
-        return learn_scene(placement, sampler(empty), cell, network).background
+        sample = sampler(empty, placement.frame)
+        posed = {name for frame in sample(placement.sensors[0], 1) for name in frame.robots}
+        notes = [
+            f"{path} has no pose of {name}. If that robot is in it, it hides what is behind it: record the "
+            "empty cell with its joint states or TF."
+            for name in cell.robots
+            if name not in posed
+        ]
+        return learn_scene(placement, sample, cell, network).background, notes

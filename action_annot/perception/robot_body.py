@@ -76,7 +76,7 @@ def _field(solid: Solid, pad_m: float) -> tuple[Floats, Floats, Floats]:
     scene.add_triangles(open3d.t.geometry.TriangleMesh.from_legacy(mesh))
     cells = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).astype(np.float32)
     # Several rays vote on what is inside, since CAD meshes have holes.
-    signed = scene.compute_signed_distance(open3d.core.Tensor(cells), nsamples=3).numpy()
+    signed = scene.compute_signed_distance(open3d.core.Tensor.from_numpy(cells), nsamples=3).numpy()
     return bounds, bounds[0] - pad_m, np.maximum(signed, 0)
 
 

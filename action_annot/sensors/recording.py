@@ -129,14 +129,14 @@ class Recording:
                 yield from synchroniser.step(sensor, Stamped(stamp, log_ns, message), is_depth=is_depth)
         yield from synchroniser.flush()
 
-    def samples(self, sensor: str, count: int) -> Iterator[Group]:
-        """Up to `count` of one sensor's frames, spread evenly over the recording."""
+    def samples(self, sensor: str, count: int, world: str | None = None) -> Iterator[Group]:
+        """Up to `count` of one sensor's frames, spread evenly. `world` overrides the robots' world frame."""
         source = next(source for source in self.sources if source.name == sensor)
         stamps = np.unique(self.times[source.depth.topic].stamps_ns)
         for index in spread(len(stamps), count):
             stamp = int(stamps[index])
             colour = source.colour and partial(self._nearest, source.colour.topic, stamp)
-            robots = self._robots.at(stamp, self.placement.frame) if self._cell.robots else {}
+            robots = self._robots.at(stamp, world or self.placement.frame) if self._cell.robots else {}
             yield Group(stamp, {sensor: (self._nearest(source.depth.topic, stamp), colour)}, robots)
 
     def decode(self, group: Group) -> FrameSet:

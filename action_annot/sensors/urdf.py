@@ -43,7 +43,7 @@ class Urdf:
                 f"{entry.urdf} is not a usable URDF ({str(error).rstrip('.')}). Expand a xacro file first."
             ) from error
         self.solids = [solid for link in links for solid in _solids(link, entry)]
-        names = [link.name for link in links]
+        names = [str(link.name) for link in links]
         for part in entry.parts:
             if part.link not in names:
                 raise CellFileError(f"{entry.urdf} has no link {part.link}. Choose from: {', '.join(names)}.")
@@ -53,11 +53,11 @@ class Urdf:
                 f"{entry.urdf} has no collision or visual geometry. Expand a xacro file first."
             )
         self.links = [name for name in names if any(solid.link == name for solid in self.solids)]
-        self._above = {joint.child: joint for joint in joints}
+        self._above: dict[str, Any] = {str(joint.child): joint for joint in joints}
         roots = [name for name in names if name not in self._above]
         if len(roots) != 1:
             raise CellFileError(f"{entry.urdf} has {len(roots)} root links. Join its links into one tree.")
-        self.root: str = roots[0]
+        self.root = roots[0]
         self.endless = [joint.joint_name for joint in joints if joint.joint_type == "continuous"]
         self.joints = sorted({name for link in self.links for name in self._moving_above(link)})
 

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from separation_trial import all_sensors, cell_of, dropping_out, occupancies, only, trial
 
+from action_annot.annotation.scenes import sampler, scene_of
 from action_annot.perception.separation import Source
+from action_annot.sensors.recording import open_recording
 
 
 @pytest.fixture(scope="module")
@@ -53,3 +55,9 @@ def test_a_person_who_touches_the_robot_is_still_found(touch, empty, network):
     assert len(during) >= 5
     assert len({occupancy.people for occupancy in during}) == 1
     assert len(during[0].people) == 1
+
+
+def test_an_empty_bag_without_the_robots_pose_is_noted(touch, empty, network):
+    with open_recording(touch, cell := cell_of(touch)) as recording:
+        (note,) = scene_of(recording.placement, sampler(recording), empty, cell, network).notes
+    assert "has no pose of arm. If that robot is in it, it hides what is behind it" in note
