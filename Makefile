@@ -28,6 +28,7 @@ lint: setup
 benchmark: setup
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/contact.py
+	$(BIN)/python benchmarks/separation.py 100 101
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/live.py
 

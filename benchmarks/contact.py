@@ -14,7 +14,7 @@ from action_annot.evaluation.inputs import read_jsonl, read_truth
 from action_annot.evaluation.tracks import Scores, score
 
 SCENES = "through suitcase ladder cart brush handover joint_carry kneel robots crowd"
-CELL = "--layout", "varied", "--seed", 101
+CELL = "--layout", "varied", "--seed", 102
 
 
 def cell_of(scores: Scores) -> str:

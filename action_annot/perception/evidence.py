@@ -17,6 +17,7 @@ _CLEAR_VIEW_M2 = 0.25
 _EXPLAINED, _EXPLAINED_IN_SILHOUETTE = (0.35, 0.65), (0.55, 0.8)
 _HUMAN_FORM, _INHUMAN_FORM = 0.4, -0.4
 
+_LEAST_HEIGHT_M, _LEAST_LENGTH_M = 0.45, 1.0
 _HEAD_BAND_M, _SHOULDER_BAND_M = (0, 0.18), (0.32, 0.55)  # Below the top.
 _HEAD_M, _SHOULDERS_PER_HEAD, _BROADEST_M, _BLUNT_TOP_M = (0.08, 0.27), 1.4, 0.7, 0.45
 _SEATED_M, _STANDING_M, _LONGEST_M, _THICKEST_M = 0.9, 1.3, 2.4, 1.1
@@ -33,6 +34,12 @@ def of_look(outcome: Outcome, explained: float, area_m2: float) -> float:
     # To find nobody in a sliver says little.
     weight = min(area_m2 / _CLEAR_VIEW_M2, 1) if evidence < 0 else 1
     return evidence * weight * (1 if outcome.in_colour else _SILHOUETTE_WEIGHT)
+
+
+def shows_enough(points: Floats) -> bool:
+    """Whether enough is seen to call something a person. A held box has its carrier's pose behind it."""
+    extent = np.subtract(*np.percentile(points, [97, 3], axis=0))
+    return bool(extent[2] > _LEAST_HEIGHT_M or np.hypot(*extent[:2]) > _LEAST_LENGTH_M)
 
 
 def of_form(points: Floats) -> float:

@@ -65,6 +65,8 @@ class Subject:
         added = evidence.of_form(cloud.points) if outcomes and abs(track.evidence) < evidence.SURE else 0.0
         for view, outcome in outcomes.items():
             added += evidence.of_look(outcome, self.body.explained, cloud.area_seen_by(view))
+        if added > 0 and track.evidence < evidence.SURE and not evidence.shows_enough(cloud.points):
+            added = 0.0
         if self.body.explained < _MIN_EXPLAINED or track.evidence + added < -evidence.SURE:
             self.body.forget()
             skeleton = None
