@@ -1,3 +1,4 @@
+import signal
 import sys
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +11,11 @@ from action_annot.cli.main import main
 from action_annot.perception.blazepose import BlazePose
 from action_annot.simulation.options import SimulationOptions
 from action_annot.simulation.run import simulate
+
+
+def pytest_configure():
+    # A shell's background job ignores SIGINT, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
