@@ -196,8 +196,8 @@ def test_urdf_joint_states_tf_and_depth_agree_on_the_arm(tmp_path):
         return rigid(numbers(place, "xyz"), Rotation.from_euler("xyz", numbers(place, "rpy")))
 
     tree, poses = PoseTree(), {"world": np.eye(4)}
-    tree.add(topics["/tf_static"][0])
-    tree.add(topics["/tf"][1])
+    tree.add(topics["/tf_static"][0].transforms)
+    tree.add(topics["/tf"][1].transforms)
     for joint in urdf.iter("joint"):
         parent, child = (joint.find(end).get("link") for end in ("parent", "child"))
         poses[child] = poses[parent] @ origin(joint)
