@@ -7,8 +7,5 @@ Rig rig
 # sensor's colour image (its depth image without colour); sensor, an index into the rig.
 sensor_msgs/PointCloud2 points
 
-# One for every sensor of the rig. They stay encoded, since most are never looked at.
-Picture[] color
-
 # The robots whose pose is known. Their own points are left out.
 RobotPose[] robots

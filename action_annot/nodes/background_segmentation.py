@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ from action_annot.sensors.recording import open_recording
 from action_annot.sensors.sync import Group
 from action_annot.srv import BackgroundFile
 from action_annot.wire.basics import origin_fields, origin_from
-from action_annot.wire.frames import image_in, points_message, rig_from, rig_message
+from action_annot.wire.frames import colours_in, image_in, points_message, rig_from, rig_message
 from action_annot.wire.robots import robot_messages, robots_from
 
 
@@ -51,6 +52,8 @@ class BackgroundSegmentation(GraphNode):
         self._placement, self._decoder = Placement((), False), Decoder(())
         self._lesson: SceneLesson | None = None
         self._scene: Scene | None = None
+        self._colour_input: Any = None
+        self._colours: Any = None
         self.subscribe("frames", self._take, depth=3)
         self.create_service(Trigger, "teach_background", self._teach)
         self.create_service(BackgroundFile, "save_background", self._save)
@@ -60,14 +63,26 @@ class BackgroundSegmentation(GraphNode):
         origin = origin_from(message)
         if origin.epoch != self._input_epoch:
             self._begin(message, origin)
-        names = [sensor.name for sensor in self._placement.sensors]
-        pairs = zip(map(image_in, message.depth), map(image_in, message.color), strict=True)
+        # Colour serves only to find people who keep still, so the newest will do.
+        colours = colours_in(self._colours) if self._colours else {}
+        pairs = {
+            sensor.name: (image_in(depth), colours.get(sensor.name))
+            for sensor, depth in zip(self._placement.sensors, message.depth, strict=True)
+        }
         with self.answering(origin):
-            group = Group(origin.stamp_ns, dict(zip(names, pairs, strict=True)), robots_from(message))
-            frame_set = self._decoder.decode(group)
+            frame_set = self._decoder.decode(Group(origin.stamp_ns, pairs, robots_from(message)))
             self._study(frame_set, origin)
             if self._scene:
-                self._answer(frame_set, origin, dict(zip(names, message.color, strict=True)))
+                self._answer(frame_set, origin)
+
+    def tick(self) -> float:
+        """Even receiving the colour images costs, so it listens to them only during a lesson."""
+        if self._lesson and not self._colour_input:
+            self._colour_input = self.subscribe("colors", partial(setattr, self, "_colours"), depth=1)
+        elif self._colour_input and not self._lesson:
+            self.destroy_subscription(self._colour_input)
+            self._colour_input = self._colours = None
+        return super().tick()
 
     def _begin(self, message: Any, origin: Origin) -> None:
         rig = rig_from(message.rig)
@@ -93,7 +108,9 @@ class BackgroundSegmentation(GraphNode):
             self.report(["There is no background yet."])
         # A robot that cannot be told from the cell would be learned, and hide what is behind it.
         can_learn = self._path is not None or self.cell.robots.keys() <= frame_set.robots.keys()
-        if self._lesson and can_learn and self._lesson.step(frame_set, is_check=self._path is not None):
+        if not (self._lesson and self._colours and can_learn):
+            return
+        if self._lesson.step(frame_set, is_check=self._path is not None):
             lesson, self._lesson = self._lesson, None
             try:
                 self._adopt(
@@ -117,15 +134,13 @@ class BackgroundSegmentation(GraphNode):
             " ".join([f"The background of {', '.join(scene.background)} is ready.", *scene.notes])
         )
 
-    def _answer(self, frame_set: FrameSet, origin: Origin, colours: dict[str, Any]) -> None:
+    def _answer(self, frame_set: FrameSet, origin: Origin) -> None:
         names = [sensor.name for sensor in self._rig.sensors]
         used = tuple(name for name, frame in frame_set.frames.items() if name in names and frame.has_depth)
         fields = origin_fields(types, replace(origin, epoch=self._epoch, sensors=used))
         points = points_message(types, self._segmenter.step(frame_set), fields["header"])
         fields["robots"] = robot_messages(types, frame_set.robots)
-        self._foreground.publish(
-            types.Foreground(rig=self._rig, points=points, color=[colours[name] for name in names], **fields)
-        )
+        self._foreground.publish(types.Foreground(rig=self._rig, points=points, **fields))
 
     def _teach(self, _: Any, response: Any) -> Any:
         self._path, self._lesson = None, SceneLesson(self.cell.settings.background)

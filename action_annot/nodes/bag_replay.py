@@ -28,7 +28,8 @@ class BagReplay(GraphNode):
         self._recording = self._open.enter_context(open_recording(self.bag, self.cell))
         self.report([*self._recording.notes, *self._recording.placement.notes])
         self._groups = pairwise(chain(self._recording.groups(self._recording.span()), [None]))
-        self._feed = Feed(self, self.publisher("frames"), self._recording.placement)
+        self._feed = Feed(self)
+        self._feed.begin(self._recording.placement)
         is_recorded = declare_path(self, "output", "If given, the replay waits for the recorder too.")
         self._awaited = [*STAGES, "recorder"] if is_recorded else STAGES
         self._finished: dict[str, int] = {}

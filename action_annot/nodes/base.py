@@ -49,8 +49,8 @@ class GraphNode(Node):
         depth = 1 if topic in ("status", "separation", "scene") else 5
         return self.create_publisher(TOPICS[topic], topic, qos_for(topic, depth, bool(self.bag)))
 
-    def subscribe(self, topic: str, callback: Callable[[Any], None], depth: int) -> None:
-        self.create_subscription(TOPICS[topic], topic, callback, qos_for(topic, depth, bool(self.bag)))
+    def subscribe(self, topic: str, callback: Callable[[Any], None], depth: int) -> Any:
+        return self.create_subscription(TOPICS[topic], topic, callback, qos_for(topic, depth, bool(self.bag)))
 
     def report(self, problems: list[str]) -> None:
         """Replaces `problems`, and logs the new ones."""

@@ -24,14 +24,13 @@ _CHECKS_PER_DEADLINE = 5
 class SensorSync(GraphNode):
     def __init__(self, name: str) -> None:
         super().__init__(name, ["sync"])
-        self._frames = self.publisher("frames")
+        self._feed = Feed(self)
         self._scout = Scout(self)
         self._scouted_s = 0.0
         self._robots = follow_robots(self)
         self._layout: object = None
         self._inputs: list[Any] = []
         self._synchroniser = LiveSynchroniser({}, self.cell.settings.sync)
-        self._feed: Feed | None = None
 
     def tick(self) -> float:
         if time.monotonic() - self._scouted_s >= HEARTBEAT_S:
@@ -42,9 +41,8 @@ class SensorSync(GraphNode):
                 [*self._scout.problems, *self._synchroniser.problems(), *self._robots.problems.values()]
             )
         for group in self._synchroniser.due(time.monotonic_ns()):
-            if self._feed:
-                robots = self._robots.at(group.stamp_ns, self._feed.placement.frame)
-                self._feed.send(replace(group, robots=robots))
+            robots = self._robots.at(group.stamp_ns, self._feed.placement.frame)
+            self._feed.send(replace(group, robots=robots))
         return (
             self.cell.settings.sync.deadline_s / _CHECKS_PER_DEADLINE
             if self._synchroniser.is_waiting
@@ -63,7 +61,7 @@ class SensorSync(GraphNode):
         self._synchroniser = LiveSynchroniser(
             {s.name: bool(s.colour) for s in sources}, self.cell.settings.sync
         )
-        self._feed = Feed(self, self._frames, placement)
+        self._feed.begin(placement)
         self._inputs = [
             self.create_subscription(
                 type(self._scout.firsts[stream.topic]),
@@ -79,6 +77,6 @@ class SensorSync(GraphNode):
         stamp = stamp_ns(message) or self.get_clock().now().nanoseconds
         resets = self._synchroniser.resets
         self._synchroniser.add(sensor, Stamped(stamp, time.monotonic_ns(), message), is_depth=is_depth)
-        if self._feed and self._synchroniser.resets > resets:
+        if self._synchroniser.resets > resets:
             self.get_logger().info("Time jumped back. A new epoch begins.")
-            self._feed = Feed(self, self._frames, self._feed.placement)
+            self._feed.begin(self._feed.placement)

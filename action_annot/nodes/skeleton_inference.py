@@ -7,7 +7,7 @@ from action_annot.perception.blazepose import BlazePose
 from action_annot.perception.skeletons import SkeletonEstimator
 from action_annot.sensors.decoding import Decoder
 from action_annot.wire.basics import origin_from
-from action_annot.wire.frames import foreground_from, image_in, rig_from
+from action_annot.wire.frames import colours_in, foreground_from, rig_from
 from action_annot.wire.results import poses_message, tracks_from
 
 
@@ -17,7 +17,7 @@ class SkeletonInference(GraphNode):
         self._network = BlazePose()
         self._skeletons = self.publisher("skeletons")
         self._epoch = 0
-        Join(self, ["foreground", "tracks"], 1, self._take)
+        Join(self, ["colors", "foreground", "tracks"], 1, self._take)
 
     def _take(self, parts: Parts) -> None:
         origin, message = origin_from(parts["tracks"]), parts["foreground"]
@@ -26,6 +26,6 @@ class SkeletonInference(GraphNode):
             self._decoder = Decoder(self._rig.sensors)
             self._estimator = SkeletonEstimator(self._rig, self.cell.settings.skeletons, self._network)
         with self.answering(origin):
-            colours = self._decoder.colours(map(image_in, message.color))
+            colours = self._decoder.colours(colours_in(parts["colors"]))
             poses = self._estimator.step(foreground_from(message, colours), tracks_from(parts["tracks"]))
             self._skeletons.publish(poses_message(types, poses, origin))

@@ -8,6 +8,7 @@ from action_annot.nodes.messages import types
 
 TOPICS: dict[str, Any] = {
     "frames": types.FrameSet,
+    "colors": types.ColorSet,
     "scene": types.Scene,
     "foreground": types.Foreground,
     "tracks": types.Tracks,

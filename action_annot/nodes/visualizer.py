@@ -23,12 +23,12 @@ from action_annot.nodes.scene_message import scene_from
 from action_annot.nodes.topics import TOPICS, qos_for
 from action_annot.perception.background import grid_points
 from action_annot.sensors.decoding import Decoder
-from action_annot.wire.frames import foreground_from, image_in, rig_from
+from action_annot.wire.frames import colours_in, foreground_from, rig_from
 from action_annot.wire.results import poses_from, postures_from, tracks_from
 
 _DRAW_S = 0.1
 _PATH_LENGTH = 100
-_INPUTS = "foreground", "tracks", "skeletons", "actions"
+_INPUTS = "colors", "foreground", "tracks", "skeletons", "actions"
 
 
 class Visualizer(GraphNode):
@@ -63,11 +63,11 @@ class Visualizer(GraphNode):
         points = np.concatenate([grid[np.isfinite(grid[..., 0])] for grid in grids])
         self._backdrop.publish(create_cloud_xyz32(message.header, points.astype(np.float32)))
 
-    def _draw(self, message: Any, tracks: Any, skeletons: Any, actions: Any) -> None:
+    def _draw(self, colours: Any, message: Any, tracks: Any, skeletons: Any, actions: Any) -> None:
         if time.monotonic() - self._drawn_s < _DRAW_S:
             return
         self._drawn_s, rig = time.monotonic(), rig_from(message.rig)
-        foreground = foreground_from(message, Decoder(rig.sensors).colours(map(image_in, message.color)))
+        foreground = foreground_from(message, Decoder(rig.sensors).colours(colours_in(colours)))
         snapshot = snapshot_of(tracks_from(tracks), poses_from(skeletons), postures_from(actions))
         paths = self._extend_paths(tracks.origin.epoch, snapshot)
         self._markers.publish(markers_for(message.header, snapshot.entities, paths, self.cell))

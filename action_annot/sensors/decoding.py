@@ -1,7 +1,7 @@
 """From grouped messages to frames."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
@@ -33,9 +33,9 @@ class Decoder:
                 frames[sensor.name] = Frame(depth_mm, self._lazy_colour(sensor, colour), group.robots)
         return FrameSet(group.stamp_ns, frames)
 
-    def colours(self, messages: Iterable[Any]) -> dict[str, LazyColour]:
-        """From one message, or None, for each sensor in turn."""
-        return {s.name: self._lazy_colour(s, one) for s, one in zip(self._sensors, messages, strict=True)}
+    def colours(self, messages: Mapping[str, Any]) -> dict[str, LazyColour]:
+        """By sensor, also for one that has no message."""
+        return {sensor.name: self._lazy_colour(sensor, messages.get(sensor.name)) for sensor in self._sensors}
 
     def _lazy_colour(self, sensor: Sensor | Source, message: Any) -> LazyColour:
         return cache(partial(self._decode, f"{sensor.name} colour", sensor.colour, decode_colour, message))

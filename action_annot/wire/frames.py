@@ -37,6 +37,8 @@ def picture_message(types: Types, image: Any | None) -> Any:
     """From an Image or a CompressedImage of any library, or from nothing."""
     if image is None:
         return types.Picture()
+    if isinstance(image, types.Image):
+        return types.Picture(raw=image)  # Filling a new one would copy the pixels.
     data = byte_field(image.data)
     if hasattr(image, "format"):
         return types.Picture(compressed=types.CompressedImage(format=image.format, data=data))
@@ -46,6 +48,11 @@ def picture_message(types: Types, image: Any | None) -> Any:
 
 def image_in(picture: Any) -> Any | None:
     return next((image for image in (picture.raw, picture.compressed) if len(image.data)), None)
+
+
+def colours_in(message: Any) -> dict[str, Any]:
+    """The images of a ColorSet, by sensor."""
+    return dict(zip(message.sensors, map(image_in, message.color), strict=True))
 
 
 def points_message(types: Types, foreground: Foreground, header: Any) -> Any:
