@@ -1,34 +1,17 @@
 """What a user states about their cell. It overrides what a recording says."""
 
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, PositiveFloat, ValidationInfo, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 from scipy.spatial.transform import Rotation
 
 from action_annot.model.arrays import Floats
 from action_annot.model.camera import Intrinsics
-from action_annot.model.settings import Section, Settings
+from action_annot.model.section import CellPath, Point, Section
+from action_annot.model.settings import Settings
 from action_annot.model.transforms import look_at, rigid
 from action_annot.model.zone import Zone
-
-_MAX_COORDINATE_M = 200
-
-
-def _in_metres(point: tuple[float, float, float]) -> tuple[float, float, float]:
-    if max(map(abs, point)) > _MAX_COORDINATE_M:
-        raise ValueError(f"lies over {_MAX_COORDINATE_M} m from the origin; give it in metres")
-    return point
-
-
-def _beside_cell_file(path: Path, info: ValidationInfo) -> Path:
-    """The context of validation is the cell file's folder."""
-    return Path(info.context or "", path.expanduser())
-
-
-Point = Annotated[tuple[float, float, float], AfterValidator(_in_metres)]
-CellPath = Annotated[Path, AfterValidator(_beside_cell_file)]
 
 
 class PoseEntry(Section):

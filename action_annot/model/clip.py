@@ -1,62 +1,60 @@
 """A clip: named joints of one or more people over time, from any body tracker."""
 
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
 from action_annot.model.arrays import Floats
-from action_annot.model.errors import ClipError
+from action_annot.model.layouts import find_joints
+from action_annot.model.skeleton import HIPS, JOINT_NAMES, SHOULDERS, Joint
 
-_FIELDS = ("joints", "joint_names", "fps")
-_FORMAT = "A clip is an .npz file with joints (frames, people, joints, 3), joint_names and fps."
+# For a layout that lacks one of our joints, the joints whose middle stands in for it, best first.
+_STAND_INS = {
+    "head": (("left_ear", "right_ear"), ("nose",)),
+    **{f"{side}_wrist": ((f"{side}_hand",),) for side in ("left", "right")},
+    **{f"{side}_ankle": ((f"{side}_foot",),) for side in ("left", "right")},
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """`joints` (frames, people, joints, 3) in metres with z up, NaN where missing."""
+    """`joints` (frames, people, joints, 3) in metres with z up, NaN where missing.
+
+    `joint_names` are the tracker's own. `source` names the clip in messages.
+    """
 
     joints: Floats
     joint_names: tuple[str, ...]
     fps: float
+    source: str = "The clip"
 
     @property
     def duration_s(self) -> float:
         return len(self.joints) / self.fps
 
     def select(self, names: Sequence[str]) -> Floats:
-        """These joints (frames, people, names, 3); NaN for a name that the clip lacks."""
-        selected = np.full((*self.joints.shape[:2], len(names), 3), np.nan)
+        """The joints (frames, people, names, 3) that we call so; NaN for one that the clip lacks."""
+        selected, found = (
+            np.full((*self.joints.shape[:2], len(names), 3), np.nan),
+            find_joints(self.joint_names),
+        )
         for index, name in enumerate(names):
-            if name in self.joint_names:
-                selected[:, :, index] = self.joints[:, :, self.joint_names.index(name)]
+            if name in found:
+                selected[:, :, index] = self.joints[:, :, found[name]]
         return selected
 
-
-def read_clip(path: Path) -> Clip:
-    joints, names, fps = _arrays(path)
-    if joints.ndim != 4 or joints.shape[3] != 3 or not joints.size or joints.dtype.kind not in "fiu":
-        raise ClipError(f"The joints in {path} are {joints.dtype} of shape {joints.shape}. {_FORMAT}")
-    if names.shape != joints.shape[2:3] or names.dtype.kind not in "US" or len(set(names)) < len(names):
-        raise ClipError(f"joint_names in {path} must give each of its {joints.shape[2]} joints its own name.")
-    if fps.size != 1 or fps.dtype.kind not in "fiu" or not 0 < fps.item() < np.inf:
-        raise ClipError(f"fps in {path} must be one number above 0, not {fps}.")
-    known = np.isfinite(joints).all(axis=-1, keepdims=True)
-    return Clip(np.where(known, joints, np.nan), tuple(names.astype(str).tolist()), float(fps.item()))
-
-
-def _arrays(path: Path) -> list[Floats]:
-    try:
-        with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as file:
-            if missing := [name for name in _FIELDS if name not in file]:
-                raise ClipError(f"{path} lacks {', '.join(missing)}. {_FORMAT}")
-            return [file[name] for name in _FIELDS]
-    except OSError as error:
-        raise ClipError(f"Cannot read the clip {path}: {error.strerror}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise ClipError(f"{path} is not a clip, or is damaged. {_FORMAT}") from error
-    except ValueError as error:
-        raise ClipError(f"{path} holds more than plain arrays. Save numbers and strings only.") from error
+    @cached_property
+    def skeletons(self) -> Floats:
+        """As (frames, people, 15, 3) in the order of `Joint`, whatever the layout."""
+        skeletons, found = self.select(JOINT_NAMES), find_joints(self.joint_names)
+        for name, choices in _STAND_INS.items():
+            usable = [choice for choice in choices if found.keys() >= set(choice)]
+            if name not in found and usable:
+                skeletons[:, :, JOINT_NAMES.index(name)] = self.select(usable[0]).mean(axis=2)
+        # Trackers disagree on where these two lie, so they are placed by our definition where they can be.
+        for middle, pair in ((Joint.NECK, SHOULDERS), (Joint.PELVIS, HIPS)):
+            between = skeletons[:, :, pair].mean(axis=2)
+            skeletons[:, :, middle] = np.where(np.isnan(between), skeletons[:, :, middle], between)
+        return skeletons

@@ -1,12 +1,8 @@
 """Every setting, declared once with its bounds and meaning."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-
-class Section(BaseModel):
-    """A part of the cell file. Unknown keys and non-finite numbers are refused."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+from action_annot.model.section import Section
 
 
 class SyncSettings(Section):

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from action_annot.model.arrays import Floats
+from action_annot.model.labels import Label
 from action_annot.model.skeleton import JOINT_NAMES, Skeleton
 
 PERSON = "person"
@@ -31,6 +32,7 @@ class Entity:
     posture: str | None = None
     actions: tuple[str, ...] = ()
     filled: bool = False
+    labels: tuple[Label, ...] = ()
 
     @property
     def caption(self) -> str:

@@ -7,7 +7,7 @@ import shapely
 from pydantic import Field, model_validator
 
 from action_annot.model.arrays import Floats
-from action_annot.model.settings import Section
+from action_annot.model.section import Section
 
 Place = tuple[float, float]
 

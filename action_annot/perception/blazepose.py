@@ -1,6 +1,5 @@
 """Google's BlazePose, run with OpenVINO."""
 
-import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -11,11 +10,8 @@ from scipy.special import expit
 
 from action_annot.model.arrays import Floats
 from action_annot.perception.pose_network import CropOf, Detection, Landmarks
+from action_annot.perception.runtime import ov
 from action_annot.perception.weights import DETECTOR, LANDMARKS, weights_path
-
-# Importing OpenVINO reports usage over the network, unless this module cannot be found.
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-import openvino as ov  # noqa: E402
 
 _LANDMARKS_PX, _DETECTOR_PX, _HEATMAP_PX = 256, 224, 64
 _FRAMING_MARGIN = 1.25

@@ -14,11 +14,11 @@ import numpy as np
 
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.camera import Sensor
-from action_annot.model.clip import read_clip
 from action_annot.model.skeleton import Joint, Skeleton
 from action_annot.model.snapshot import Entity, Snapshot
 from action_annot.model.staging import staged
 from action_annot.sensors.bag_writer import BagWriter
+from action_annot.sensors.clip_file import read_clip
 from action_annot.simulation.actors import Actor, Figure
 from action_annot.simulation.errors import SimulationError
 from action_annot.simulation.interactions import InteractionLog

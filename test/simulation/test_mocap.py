@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from action_annot.model.clip import Clip, read_clip
+from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.skeleton import ELBOWS, JOINT_NAMES, SHOULDERS, WRISTS, Joint
+from action_annot.sensors.clip_file import read_clip
 from action_annot.simulation.body import bodies
 from action_annot.simulation.handling import grip_points
 from action_annot.simulation.mocap import clip_scene, retarget
