@@ -36,5 +36,5 @@ benchmark: setup
 		$(wildcard cmake/* config/* launch/*.py msg/* rviz/* srv/*) action_annot/nodes/table.py
 	tools/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ros,colcon]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ros,colcon,items]'
 	touch $@

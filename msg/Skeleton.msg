@@ -35,3 +35,6 @@ uint8 looks
 
 # CIELAB of the trunk and then of the thighs; NaN for a part not clearly seen. Empty without a look in colour.
 float32[] clothes
+
+# The name of a known item, or empty.
+string name

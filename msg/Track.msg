@@ -1,7 +1,8 @@
 # From 1. Never reused within an epoch.
 uint32 id
 
-# "person" or "object". A new track is an object until there is evidence, so do not ignore objects.
+# "person", "object", or a known item's name. A new track is an object until there is evidence, so do not
+# ignore objects.
 string label
 
 # Without unit. Above 0 for a person; beyond 3 either way the label is settled.

@@ -21,6 +21,7 @@ COMMAND = shutil.which("action-annot", path=":".join(_FOLDERS))
 
 START_NS = 1_700_000_000 * 10**9
 LENS = Intrinsics(160, 120, 130.0, 130.0, 79.5, 59.5)
+RED, BLUE = np.array([50.0, 60, 40] * 2), np.array([40.0, 10, -55] * 2)
 
 # Facing +x. Head, neck, pelvis, then left and right shoulder, elbow, wrist, hip, knee and ankle.
 _HALF = [

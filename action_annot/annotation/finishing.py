@@ -19,6 +19,7 @@ _MAX_BRIDGED_S = 0.6
 _BRIDGED_CONFIDENCE = 0.15
 _JOINT_SIGMA_M, _JOINT_ACCELERATION_M2_S3 = 0.02, 2.0
 _SLIVER_M = 0.2
+_FLESH_M, _SURELY_MORE_M = 0.2, 0.4
 
 
 def finish(raw: History, rig: Rig, settings: Settings) -> History:
@@ -35,6 +36,7 @@ def finish(raw: History, rig: Rig, settings: Settings) -> History:
     speeds = np.linalg.norm(velocities_over_floor(times_s, places), axis=1)
     postures = classify(joints, speeds, rig.floor_known, settings.postures)
     postures = vote(raw.stamps_ns, postures, settings.postures.min_duration_s)
+    raw = _trimmed(raw, joints, rig)
     return replace(
         raw,
         joints=joints,
@@ -46,6 +48,31 @@ def finish(raw: History, rig: Rig, settings: Settings) -> History:
 
 def posture_intervals(history: History) -> list[Interval]:
     return Interval.runs(history.id, "posture", history.stamps_ns, history.centers, history.postures)
+
+
+def _trimmed(person: History, joints: Floats, rig: Rig) -> History:
+    """Cuts back a box that reaches far beyond a whole skeleton: it holds something else too."""
+    low, high = person.centers - person.sizes / 2, person.centers + person.sizes / 2
+    least, most = joints.min(axis=1), joints.max(axis=1)
+    too_large = np.maximum(least - low, high - most).max(axis=1) > _SURELY_MORE_M
+    low[too_large] = np.clip(least - _FLESH_M, low, high)[too_large]
+    high[too_large] = np.clip(most + _FLESH_M, low, high)[too_large]
+    boxes, views = list(person.boxes), {sensor.name: sensor.view for sensor in rig.sensors}
+    for index in np.flatnonzero(too_large):
+        around = (joints[index, :, None] + _FLESH_M * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
+        boxes[index] = {name: _within(box, views[name].project(around)) for name, box in boxes[index].items()}
+    centers, sizes = np.where(
+        too_large[:, None], ((low + high) / 2, high - low), (person.centers, person.sizes)
+    )
+    return replace(person, centers=centers, sizes=sizes, boxes=boxes)
+
+
+def _within(box: PixelBox, pixels: Floats) -> PixelBox:
+    if np.isnan(pixels).any():
+        return box
+    corners = np.clip(np.reshape(box, (2, 2)), pixels.min(axis=0), pixels.max(axis=0))
+    left, top, right, bottom = corners.round().astype(int).ravel().tolist()
+    return left, top, right, bottom
 
 
 def _without_slivers(boxes: dict[str, PixelBox], center: Floats, rig: Rig) -> dict[str, PixelBox]:

@@ -1,75 +1,106 @@
-"""Who carries, pushes or climbs which object."""
+"""Objects in people's hands, with hindsight."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from action_annot.actions.steady_postures import vote
+from action_annot.actions.handling import HOLD, Encounter, handling_of, in_hand, is_near
 from action_annot.annotation.history import History
+from action_annot.annotation.meetings import TrackPath
 from action_annot.annotation.smoothing import velocities_over_floor
 from action_annot.model.arrays import NS_PER_S, Floats, Ints, Mask
 from action_annot.model.interval import Interval
 from action_annot.model.skeleton import WRISTS
 
-_HOLDS, _CLIMBS = 1, 2
-_IN_HAND_M, _UNDER_FOOT_M = 0.15, 0.2
-_OFF_FLOOR_M, _LIFTED_M = 0.1, 0.05
-_MOVING_M_S, _MAX_SLIP = 0.15, 0.6
-_STEADY_S = 0.4
-
 
 @dataclass(frozen=True, eq=False)
-class Handler:
-    """As much of a person's history as handling needs. `wrists` is (n, 2, 3)."""
+class Handler(TrackPath):
+    """As much of a person's history as objects need. `wrists` is (n, 2, 3).
 
-    id: int
-    stamps_ns: Ints
-    centers: Floats
+    `spans` (n, 2, 3) holds the centre and size of their raw box, with whatever was not yet told from them.
+    """
+
     wrists: Floats
     climbs: Mask
+    spans: Floats
 
     @classmethod
-    def of(cls, person: History) -> Self:
+    def of(cls, person: History, raw: History) -> Self:
         climbs = np.array([posture == "climbing" for posture in person.postures])
-        return cls(person.id, person.stamps_ns, person.centers.copy(), person.joints[:, WRISTS], climbs)
+        spans = np.stack([raw.centers, raw.sizes], axis=1)
+        return cls(
+            person.id, person.stamps_ns, person.centers.copy(), person.joints[:, WRISTS], climbs, spans
+        )
 
-    def holds(self, moments: Ints, centers: Floats, sizes: Floats) -> Mask:
-        """Whether a wrist is at a box, for one moment or for each of several."""
-        outside = np.abs(self.wrists[moments] - centers[..., None, :]) - sizes[..., None, :] / 2
-        return (np.linalg.norm(np.maximum(outside, 0), axis=-1) < _IN_HAND_M).any(axis=-1)
+    def holds(self, item: History, index: int) -> bool:
+        now = self._moments(item.stamps_ns[index])
+        is_present = self.stamps_ns[now] == item.stamps_ns[index]
+        return bool(is_present and in_hand(self.wrists[now], item.centers[index], item.sizes[index]))
+
+    def covers(self, stamps_ns: Ints, place: Floats) -> Mask:
+        """When their raw box reached over a place."""
+        spans = self.spans[self._moments(stamps_ns)]
+        return is_near(place, spans[:, 0], spans[:, 1], 0) & (stamps_ns >= self.stamps_ns[0])
+
+    def carried(self, item: History, index: int, stamps_ns: Ints) -> Floats:
+        """Where an object is at these stamps (n, 3), if they hold it as they do at its `index`."""
+        then = self.centers[self._moments(item.stamps_ns[index])]
+        return item.centers[index] + (self.centers[self._moments(stamps_ns)] - then) * (1, 1, 0)
+
+    def _moments(self, stamps_ns: Ints) -> Ints:
+        return np.minimum(np.searchsorted(self.stamps_ns, stamps_ns), len(self.stamps_ns) - 1)
+
+
+def unseen_stretches(
+    item: History, people: Sequence[Handler], all_stamps_ns: Ints, max_lead_s: float
+) -> Iterator[tuple[Ints, Floats, str]]:
+    """Where an object was while it could not be told from people: stamps, centres and the reason."""
+    indexes = np.searchsorted(all_stamps_ns, item.stamps_ns)
+    earliest = np.searchsorted(all_stamps_ns, item.stamps_ns[0] - round(max_lead_s * NS_PER_S))
+    before_ns = all_stamps_ns[earliest : indexes[0]]
+    for person in people if len(before_ns) else ():
+        if person.holds(item, 0) and len(stamps_ns := before_ns[before_ns >= person.stamps_ns[0]]):
+            yield (
+                stamps_ns,
+                person.carried(item, 0, stamps_ns),
+                f"first seen in the hands of person {person.id}",
+            )
+            break
+        if (covered := person.covers(before_ns, item.centers[0]))[-1]:
+            yield (
+                before_ns[covered],
+                item.centers[[0] * covered.sum()],
+                f"first seen beside person {person.id}",
+            )
+            break
+    for last in np.flatnonzero(np.diff(indexes) > 1).tolist():
+        giver, taker = (next((one for one in people if one.holds(item, i)), None) for i in (last, last + 1))
+        if giver and taker:
+            stamps_ns = all_stamps_ns[indexes[last] + 1 : indexes[last + 1]]
+            share = (stamps_ns[:, None] - item.stamps_ns[last]) / np.ptp(item.stamps_ns[last : last + 2])
+            given, taken = giver.carried(item, last, stamps_ns), taker.carried(item, last + 1, stamps_ns)
+            yield stamps_ns, given + share * (taken - given), f"hidden in the hands of person {giver.id}"
 
 
 def handling_intervals(item: History, person: Handler) -> list[Interval]:
     """The intervals are the person's, and name the object."""
     first, beyond = np.searchsorted(item.stamps_ns, person.stamps_ns[[0, -1]] + np.array([0, 1]))
+    start, end = np.searchsorted(person.stamps_ns, item.stamps_ns[[0, -1]] + np.array([0, 1]))
     stamps_ns, own, theirs = np.intersect1d(
-        item.stamps_ns[first:beyond], person.stamps_ns, return_indices=True
+        item.stamps_ns[first:beyond], person.stamps_ns[start:end], return_indices=True
     )
-    if not len(stamps_ns):
-        return []
-    centers, halves = item.centers[first + own], item.sizes[first + own] / 2
-    in_hand = person.holds(theirs, centers, 2 * halves)
-    is_over = (np.abs(person.centers[theirs] - centers) - halves)[:, :2].max(axis=1) < _UNDER_FOOT_M
-    if not (in_hand.any() or is_over.any()):
+    centers, sizes, places = (
+        item.centers[first + own],
+        item.sizes[first + own],
+        person.centers[start + theirs],
+    )
+    if not is_near(places, centers, sizes).any():
         return []
     times_s = (stamps_ns - stamps_ns[0]) / NS_PER_S
-    velocity, walk = (
-        velocities_over_floor(times_s, places[:, :2]) for places in (centers, person.centers[theirs])
-    )
-    speed, slip = np.linalg.norm([velocity, velocity - walk], axis=2)
-    moves = speed > _MOVING_M_S
-    goes_along = moves & (slip < _MAX_SLIP * speed)  # Not all the time: a cart swings out in a turn.
-    # A box reaches the floor when its thing is near it, so a slight lift shows only at the top.
-    tops = centers[:, 2] + halves[:, 2]
-    resting_top = np.median(tops[~in_hand]) if not in_hand.all() else np.inf
-    is_lifted = (centers[:, 2] > halves[:, 2] + _OFF_FLOOR_M) | (tops > resting_top + _LIFTED_M)
-
-    states = np.select([person.climbs[theirs] & is_over, in_hand & (is_lifted | moves)], [_CLIMBS, _HOLDS], 0)
-    states, labels = vote(stamps_ns, states, _STEADY_S), list[str | None]()
-    for run in np.split(np.arange(len(states)), np.flatnonzero(np.diff(states)) + 1):
-        # A hand on something that lies on a table carries nothing.
-        is_moved = states[run[0]] == _HOLDS and np.diff(times_s[run]) @ goes_along[run][1:] >= _STEADY_S
-        label = ("carry" if is_lifted[run].mean() > 0.5 else "push") if is_moved else None
-        labels += ["climb" if states[run[0]] == _CLIMBS else label] * len(run)
-    return Interval.runs(person.id, "handling", stamps_ns, person.centers[theirs], labels, item.id)
+    velocity, walk = np.hsplit(velocities_over_floor(times_s, np.hstack([centers[:, :2], places[:, :2]])), 2)
+    body = person.wrists[start + theirs], person.climbs[start + theirs]
+    names = handling_of(Encounter(stamps_ns, centers, sizes, velocity, places, walk, *body))
+    labels = [None if name == HOLD else name for name in names]
+    return Interval.runs(person.id, "handling", stamps_ns, places, labels, item.id)

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -86,17 +86,21 @@ class History:
         ]
         return replace(self, boxes=boxes, postures=[None] * len(boxes), **arrays)
 
-    def with_lead_in(self, stamps_ns: Ints, centers: Floats) -> Self:
-        """An object, with filled states before its first."""
-        count = len(stamps_ns)
-        arrays = {name: getattr(self, name)[[0] * count] for name in _ARRAYS}
-        arrays |= {
-            "stamps_ns": stamps_ns,
-            "centers": centers,
-            "evidence": np.zeros(count),
-            "filled": np.ones(count, bool),
+    def with_unseen(self, stamps_ns: Ints, centers: Floats) -> Self:
+        """An object, with filled states at these stamps, which it lacks. They take the size of the next."""
+        merged_ns = np.concatenate([self.stamps_ns, stamps_ns])
+        order = np.argsort(merged_ns)
+        sources, is_new = np.searchsorted(self.stamps_ns, merged_ns[order]), order >= len(self.stamps_ns)
+        arrays: dict[str, Any] = {name: getattr(self, name)[sources] for name in _ARRAYS} | {
+            "stamps_ns": merged_ns[order],
+            "centers": np.concatenate([self.centers, centers])[order],
+            "evidence": self.evidence[sources] * ~is_new,
+            "filled": self.filled[sources] | is_new,
         }
-        return self.joined(self.id, self.label, [replace(self, boxes=[{}] * count, **arrays), self])
+        boxes: list[dict[str, PixelBox]] = [
+            {} if new else self.boxes[source] for source, new in zip(sources, is_new, strict=True)
+        ]
+        return replace(self, boxes=boxes, postures=[None] * len(boxes), **arrays)
 
     def states(self) -> Iterator[State]:
         has_skeleton = np.isfinite(self.joints).sum(axis=(1, 2)) > 0

@@ -6,17 +6,17 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from action_annot.annotation.pieces import Piece
+from action_annot.annotation.pieces import MEETING, Piece
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.settings import Settings
 from action_annot.model.snapshot import PERSON
+from action_annot.perception.clothes import unlikeness
 
 # Costs are in squared sigmas.
 MAX_LINK_COST = 9.0
 _PLACE_SIGMA_M, _WANDER_M_S, _COASTING_S = 0.3, 0.5, 1.0
 _COST_PER_S = 0.6
 _SAME_TRACK_CREDIT = 3.0
-_CLOTHES_SIGMAS = np.array([20, 8, 8] * 2)
 _ALIKE_COST, _UNKNOWN_CLOTHES_COST = 0.7, 3.0
 _LOG_VOLUME_SIGMA = 0.6
 
@@ -66,14 +66,12 @@ def _cost(one: Piece, other: Piece, settings: Settings) -> float:
     sigma_m = _PLACE_SIGMA_M + _WANDER_M_S * gap_s
     cost = ((way - expected) ** 2).sum() / sigma_m**2 + _COST_PER_S * gap_s
     if one.label == PERSON:
-        unlike = ((one.clothes - other.clothes) / _CLOTHES_SIGMAS)[
-            np.isfinite(one.clothes + other.clothes)
-        ] ** 2
-        cost += (
-            len(_CLOTHES_SIGMAS) * max(unlike.mean() - _ALIKE_COST, 0)
-            if len(unlike)
-            else _UNKNOWN_CLOTHES_COST
-        )
+        unlike = unlikeness(one.clothes, other.clothes)
+        cost += _UNKNOWN_CLOTHES_COST if np.isnan(unlike) else len(one.clothes) * max(unlike - _ALIKE_COST, 0)
     else:
         cost += (np.log(start.volume_m3 / end.volume_m3) / _LOG_VOLUME_SIGMA) ** 2
-    return float(max(cost - _SAME_TRACK_CREDIT * (one.raw_id == other.raw_id), 0))
+    if one.raw_id != other.raw_id:
+        return float(cost)
+    # A meeting may swap two tracks, but does not end one.
+    most = MAX_LINK_COST - 0.1 if other.cut == MEETING and other.follows_ns == end.stamp_ns else np.inf
+    return float(np.clip(cost - _SAME_TRACK_CREDIT, 0, most))

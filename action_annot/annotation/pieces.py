@@ -1,6 +1,6 @@
 """Cutting a raw track where it may have passed from one thing to another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,6 +9,9 @@ import numpy as np
 from action_annot.annotation.history import History
 from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.snapshot import OBJECT, PERSON
+from action_annot.perception.clothes import SWERVE_M, UNLIKE, typical, unlikeness
+
+MEETING = "it touches someone else"
 
 _MIN_PERSON_EVIDENCE = 0.5
 _CLASS_CHANGE_EVIDENCE = 8.0
@@ -17,6 +20,7 @@ _UNSEEN_S, _UNSEEN_PERIODS = 0.5, 1.5
 _VOLUME_RATIO, _VOLUME_WINDOW_S = 4.0, 1.0
 _THINNEST_M = 0.2
 _END_S = 0.5
+_LOOKS, _MIN_LOOKS = 6, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,7 @@ class End:
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """A stretch of a raw track. `cut` says why it was parted from the one before."""
+    """A stretch of a raw track. `cut` says why it was parted from the one that ends at `follows_ns`."""
 
     raw_id: int
     label: str
@@ -39,13 +43,17 @@ class Piece:
     last: End
     clothes: Floats
     cut: str | None
+    follows_ns: int | None
 
 
-def cut_into_pieces(raw: History) -> Iterator[Piece]:
+def cut_into_pieces(raw: History, met_ns: Sequence[int]) -> Iterator[Piece]:
+    """`met_ns` are the stamps at which it is nearest to someone that it touches."""
     times_s = (raw.stamps_ns - raw.stamps_ns[0]) / NS_PER_S
     volumes = np.maximum(raw.sizes, _THINNEST_M).prod(axis=1)
     is_person = _classes(raw.evidence)
-    cuts = _breaks(times_s, raw.centers[:, :2])
+    cuts = {int(i): MEETING for i in np.searchsorted(raw.stamps_ns, met_ns) if i}
+    cuts |= dict.fromkeys(_changes_of_clothes(times_s, raw.centers[:, :2], raw.clothes), "its clothes change")
+    cuts |= _breaks(times_s, raw.centers[:, :2])
     cuts |= {int(i): "its volume changes" for i in _volume_steps(times_s, volumes) if not is_person[i]}
     cuts |= {int(i) + 1: "its class changes" for i in np.flatnonzero(np.diff(is_person))}
 
@@ -64,9 +72,11 @@ def cut_into_pieces(raw: History) -> Iterator[Piece]:
             times_s, [times_s[first] + _END_S, times_s[beyond - 1] - _END_S]
         ).tolist()
         ends = end(first, slice(first, min(early, beyond))), end(beyond - 1, slice(max(late, first), beyond))
-        seen = [part[np.isfinite(part)] for part in raw.clothes[first:beyond].T]
-        clothes = np.array([np.median(part) if len(part) else np.nan for part in seen])
-        yield Piece(raw.id, PERSON if is_person[first] else OBJECT, *ends, clothes, cuts.get(first))
+        clothes = typical(raw.clothes[first:beyond])
+        follows_ns = int(raw.stamps_ns[first - 1]) if first else None
+        yield Piece(
+            raw.id, PERSON if is_person[first] else OBJECT, *ends, clothes, cuts.get(first), follows_ns
+        )
 
 
 def _classes(evidence: Floats) -> Ints:
@@ -88,6 +98,21 @@ def _breaks(times_s: Floats, places: Floats) -> dict[int, str]:
     unseen = np.flatnonzero(gaps_s > max(_UNSEEN_S, _UNSEEN_PERIODS * float(np.median(gaps_s))))
     jumps = np.flatnonzero(steps_m > _JUMP_M + _JUMP_M_S * gaps_s)
     return {int(i) + 1: "it is unseen for a while" for i in unseen} | {int(i) + 1: "it jumps" for i in jumps}
+
+
+def _changes_of_clothes(times_s: Floats, places: Floats, clothes: Floats) -> list[int]:
+    """Where a track swerves, and wears other clothes from then on."""
+    steps, gaps_s = np.diff(places, axis=0), np.diff(times_s)[:, None]
+    swerves_m = np.linalg.norm(steps[1:] - steps[:-1] / gaps_s[:-1] * gaps_s[1:], axis=1)
+    looks, changes = np.flatnonzero(np.isfinite(clothes).any(axis=1)), dict[int, int]()
+    for index in sorted(np.flatnonzero(swerves_m > SWERVE_M) + 2, key=lambda index: swerves_m[index - 2]):
+        split = int(np.searchsorted(looks, index))
+        before, after = clothes[looks[max(split - _LOOKS, 0) : split]], clothes[looks[split : split + _LOOKS]]
+        if min(len(before), len(after)) >= _MIN_LOOKS:
+            old, new = typical(before), typical(after)
+            if all(unlikeness(*pair) > UNLIKE for pair in ((old, new), (before[-1], new), (old, after[0]))):
+                changes[split] = int(index)
+    return list(changes.values())
 
 
 def _volume_steps(times_s: Floats, volumes: Floats) -> Ints:

@@ -8,14 +8,13 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_THREADS = 2
-_AHEAD = 6
+_AHEAD = 4
 
 
-def prefetched(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`. The items are drawn on the caller's thread."""
+def prefetched(work: Callable[[Item], Result], items: Iterable[Item], threads: int = 2) -> Iterator[Result]:
+    """Like `map`. The items are drawn on the caller's thread. On one thread, the work is done in order."""
     pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         for item in items:
             pending.append(pool.submit(work, item))
             if len(pending) > _AHEAD:

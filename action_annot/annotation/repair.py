@@ -1,24 +1,25 @@
 """Repair over the whole recording: tracks are cut, reassembled, weeded and filled, with a log."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
 
 from action_annot.annotation.finishing import finish, posture_intervals
-from action_annot.annotation.handling import Handler, handling_intervals
+from action_annot.annotation.handling import Handler, handling_intervals, unseen_stretches
 from action_annot.annotation.history import History
 from action_annot.annotation.linking import MAX_LINK_COST, Chain, link
-from action_annot.annotation.pieces import cut_into_pieces
+from action_annot.annotation.meetings import meetings
+from action_annot.annotation.pieces import Piece, cut_into_pieces
 from action_annot.annotation.writer import Draft
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.frames import Rig
 from action_annot.model.interval import Interval, Repair
 from action_annot.model.settings import Settings
-from action_annot.model.snapshot import PERSON
+from action_annot.model.snapshot import OBJECT, PERSON
 from action_annot.perception.evidence import SURE
 
-_CONTACT_M = 0.55
 _DOUBT_OF_CUT, _DOUBT_OF_CONTACT, _DOUBT_OF_LOSS, _DOUBT_OF_TINY = 0.6, 0.4, 0.5, 0.1
 
 
@@ -34,24 +35,36 @@ class Repairer:
     def tracks(self) -> Iterator[tuple[History, list[Interval]]]:
         """One at a time. People come first, since whether an object is kept depends on them."""
         raw_ids = self._draft.raw_ids()
-        chains = link(
-            [p for raw_id in raw_ids for p in cut_into_pieces(self._draft.raw_history(raw_id))],
-            self._settings,
-        )
+        chains = link(self._pieces(raw_ids), self._settings)
+        lives_ns = np.full((len(chains), 2), -1)
         unused, new_ids = set(raw_ids), count(max(raw_ids, default=0) + 1)
         for chain in sorted(chains, key=lambda chain: chain[0][0].label != PERSON):
             track_id = chain[0][0].raw_id if chain[0][0].raw_id in unused else next(new_ids)
             unused.discard(track_id)
-            history = finish(self._assemble(chain, track_id), self._rig, self._settings)
+            raw = self._assemble(chain, track_id)
+            history = finish(raw, self._rig, self._settings)
             if history.label == PERSON:
                 self._doubt_person(history)
-                self._people.append(Handler.of(history))
+                self._people.append(Handler.of(history, raw))
+                lives_ns[len(self._people) - 1] = history.stamps_ns[[0, -1]]
                 yield history, posture_intervals(history)
                 continue
-            history = self._traced_back(history)
-            handled = [one for person in self._people for one in handling_intervals(history, person)]
+            meet = (lives_ns[:, 0] <= history.stamps_ns[-1]) & (lives_ns[:, 1] >= history.stamps_ns[0])
+            people = [self._people[index] for index in np.flatnonzero(meet)]
+            history = self._traced(history, people)
+            handled = [one for person in people for one in handling_intervals(history, person)]
             if self._is_worth_keeping(history, chain, bool(handled)):
                 yield history, handled
+        for one, other, stamp_ns in meetings(self._people):
+            reason = f"close to person {one.id}: they may have swapped"
+            self.log.append(Repair(stamp_ns, other.id, "kept", reason, _DOUBT_OF_CONTACT))
+
+    def _pieces(self, raw_ids: list[int]) -> list[Piece]:
+        met_ns = defaultdict(list)
+        for one, other, stamp_ns in meetings(self._draft.raw_paths_of_people()):
+            met_ns[one.id].append(stamp_ns)
+            met_ns[other.id].append(stamp_ns)
+        return [piece for i in raw_ids for piece in cut_into_pieces(self._draft.raw_history(i), met_ns[i])]
 
     def _assemble(self, chain: Chain, track_id: int) -> History:
         previous = None
@@ -67,7 +80,10 @@ class Repairer:
                 self.log.append(Repair(piece.first.stamp_ns, track_id, "cut", reason, _DOUBT_OF_CUT))
             previous = piece
         parts = [self._draft.raw_history(p.raw_id, p.first.stamp_ns, p.last.stamp_ns) for p, _ in chain]
-        history = History.joined(track_id, chain[0][0].label, parts)
+        label, named = chain[0][0].label, [part for part in parts if part.label not in (PERSON, OBJECT)]
+        if label == OBJECT and named:
+            label = max(named, key=lambda part: len(part.stamps_ns)).label
+        history = History.joined(track_id, label, parts)
         history = history.with_gaps_filled(self._stamps_ns, self._settings.repair.max_fill_s)
         for index in np.flatnonzero(np.diff(history.filled.astype(int)) > 0) + 1:
             self.log.append(
@@ -75,19 +91,15 @@ class Repairer:
             )
         return history
 
-    def _traced_back(self, item: History) -> History:
-        """What is first seen in someone's hands was there before it could be told from them."""
-        start_ns, max_fill_s = item.stamps_ns[0], self._settings.repair.max_fill_s
-        for person in self._people:
-            first, now = np.searchsorted(
-                person.stamps_ns, [start_ns - round(max_fill_s * NS_PER_S), start_ns]
-            )
-            if first < now < len(person.stamps_ns) and person.holds(now, item.centers[0], item.sizes[0]):
-                shifts = person.centers[first:now] - person.centers[now]
-                reason = f"first seen in the hands of person {person.id}"
-                self.log.append(Repair(int(person.stamps_ns[first]), item.id, "filled", reason, 0))
-                return item.with_lead_in(person.stamps_ns[first:now], item.centers[0] + shifts * (1, 1, 0))
-        return item
+    def _traced(self, item: History, people: list[Handler]) -> History:
+        stretches = list(unseen_stretches(item, people, self._stamps_ns, self._settings.repair.max_fill_s))
+        if not stretches:
+            return item
+        self.log += [
+            Repair(int(stamps_ns[0]), item.id, "filled", reason, 0) for stamps_ns, _, reason in stretches
+        ]
+        stamps_ns, centers, _ = zip(*stretches, strict=True)
+        return item.with_unseen(np.concatenate(stamps_ns), np.concatenate(centers))
 
     def _is_worth_keeping(self, item: History, chain: Chain, is_handled: bool) -> bool:
         settings, start_ns = self._settings.repair, int(item.stamps_ns[0])
@@ -122,16 +134,6 @@ class Repairer:
         ):
             if person.stamps_ns[index] != edge_ns and self._rig.has_in_view(person.centers[index]):
                 self._doubt(person, index, f"a person {what} in plain view", _DOUBT_OF_LOSS)
-        for other in self._people:
-            if other.stamps_ns[-1] >= person.stamps_ns[0]:
-                _, own, theirs = np.intersect1d(person.stamps_ns, other.stamps_ns, return_indices=True)
-                is_near = (
-                    np.linalg.norm((person.centers[own] - other.centers[theirs])[:, :2], axis=1) < _CONTACT_M
-                )
-                for index in own[np.diff(is_near.astype(int), prepend=0) > 0]:
-                    self._doubt(
-                        person, index, f"close to person {other.id}: they may have swapped", _DOUBT_OF_CONTACT
-                    )
 
     def _doubt(self, history: History, index: int, reason: str, doubt: float) -> None:
         self.log.append(Repair(int(history.stamps_ns[index]), history.id, "kept", reason, float(doubt)))

@@ -14,9 +14,10 @@ from action_annot.annotation.summary import Summary
 from action_annot.annotation.writer import Draft, new_annotation
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.cell import Cell
-from action_annot.model.frames import Foreground, Rig
-from action_annot.model.settings import Settings
+from action_annot.model.frames import Foreground, FrameSet, Rig
 from action_annot.perception.background_file import save_background
+from action_annot.perception.item_models import load_item_models
+from action_annot.perception.naming import ItemNamer
 from action_annot.perception.pose_network import PoseNetwork
 from action_annot.perception.scene import Scene
 from action_annot.perception.segmentation import Segmenter
@@ -53,7 +54,7 @@ def annotate(
                 save_background(draft.folder / BACKGROUND, scene.background)
                 counts["sensors"] = len(scene.rig.sensors)
             foregrounds = _foregrounds(recording, span, scene, cell, summary)
-            for stamp_ns in _perceive(foregrounds, scene.rig, cell.settings, network, draft, summary):
+            for stamp_ns in _perceive(foregrounds, scene.rig, cell, network, draft, summary):
                 summary.frame_sets += 1
                 progress(stamp_ns - span[0], span[1] - span[0])
             complete(draft, span, scene.rig, cell.settings, summary)
@@ -68,39 +69,48 @@ def _foregrounds(
 ) -> Iterator[Foreground]:
     segmenter = Segmenter(scene.rig, scene.background, cell)
 
-    def prepare(group: Group) -> Foreground:
+    def decode(group: Group) -> FrameSet:
         with summary.stage("decoding") as counts:
             frame_set = recording.decode(group)
             counts["depth images"] = len(frame_set.frames)
+        return frame_set
+
+    def segment(frame_set: FrameSet) -> Foreground:
         with summary.stage("segmentation") as counts:
             foreground = segmenter.step(frame_set)
             counts["foreground points"] = len(foreground.points)
         return foreground
 
-    return prefetched(prepare, recording.groups(span))
+    return prefetched(segment, prefetched(decode, recording.groups(span)), threads=1)
 
 
 def _perceive(
     foregrounds: Iterator[Foreground],
     rig: Rig,
-    settings: Settings,
+    cell: Cell,
     network: PoseNetwork,
     draft: Draft,
     summary: Summary,
 ) -> Iterator[int]:
     """Stores the raw result of each frame set, and gives its stamp."""
+    settings = cell.settings
     tracker = Tracker(rig, settings.tracking)
     estimator = SkeletonEstimator(rig, settings.skeletons, network)
     recogniser = PostureRecogniser(rig.floor_known, settings.postures)
+    item_models = load_item_models(cell)
+    namer = item_models and ItemNamer(rig, item_models, settings.items, waits=True)
     for foreground in foregrounds:
         with summary.stage("tracking") as counts:
             tracks = tracker.step(foreground)
             counts["boxes"] = len(tracks.tracks)
         with summary.stage("skeletons") as counts:
             poses = estimator.step(foreground, tracks)
-            tracker.take_poses(poses)
             counts["skeletons"] = sum(pose.skeleton is not None for pose in poses.poses)
             counts["pose crops"] = sum(pose.looks for pose in poses.poses)
+        if namer:
+            with summary.stage("naming"):
+                poses = namer.step(foreground, tracks, poses)
+        tracker.take_poses(poses)
         with summary.stage("postures") as counts:
             postures = recogniser.step(tracks, poses)
             counts["postures"] = len(postures)

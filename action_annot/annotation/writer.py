@@ -7,12 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import astuple
 from importlib.resources import files
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from action_annot.annotation.history import History, State
+from action_annot.annotation.meetings import TrackPath
 from action_annot.annotation.rows import (
     ENTITY_COLUMNS,
     INTERVAL_COLUMNS,
@@ -26,7 +29,7 @@ from action_annot.annotation.store import DATABASE, FORMAT_VERSION, Layer
 from action_annot.model.arrays import Ints
 from action_annot.model.errors import OutputError
 from action_annot.model.interval import Interval, Repair
-from action_annot.model.snapshot import Snapshot
+from action_annot.model.snapshot import PERSON, Snapshot
 from action_annot.model.staging import staged
 from action_annot.model.tracks import Poses, Tracks, snapshot_of
 
@@ -59,6 +62,15 @@ class Draft:
     def raw_ids(self) -> list[int]:
         rows = self._database.execute("SELECT DISTINCT track_id FROM states WHERE layer = 'raw' ORDER BY 1")
         return [row[0] for row in rows]
+
+    def raw_paths_of_people(self) -> Iterator[TrackPath]:
+        rows = self._database.execute(
+            "SELECT track_id, stamp_ns, x, y, z FROM states WHERE layer = 'raw' AND class = ? ORDER BY 1, 2",
+            (PERSON,),
+        )
+        for track_id, group in groupby(rows, itemgetter(0)):
+            _, stamps_ns, *center = zip(*group, strict=True)
+            yield TrackPath(track_id, np.array(stamps_ns), np.transpose(center))
 
     def raw_history(self, track_id: int, start_ns: int = 0, end_ns: int = 2**63 - 1) -> History:
         rows = self._database.execute(

@@ -10,7 +10,7 @@ import numpy as np
 
 from action_annot.evaluation.errors import EvaluationError
 from action_annot.evaluation.matching import Timeline, assign, share, tolerance_ns
-from action_annot.model.snapshot import PERSON, Snapshot
+from action_annot.model.snapshot import PERSON, Snapshot, overlap
 
 MIN_IOU = 0.3
 _CORNERS = ("x0", "y0", "x1", "y1")
@@ -67,11 +67,9 @@ def score_boxes(result: Iterable[Snapshot], csv_path: Path) -> BoxScores:
 
 
 def _matches(labelled: Sequence[Box], found: Sequence[Box]) -> int:
-    one, other = np.reshape(labelled, (-1, 1, 4)), np.reshape(found, (1, -1, 4))
-    overlap = np.minimum(one[..., 2:], other[..., 2:]) - np.maximum(one[..., :2], other[..., :2])
-    shared = overlap.clip(0).prod(axis=-1)
-    areas = sum((boxes[..., 2:] - boxes[..., :2]).prod(axis=-1) for boxes in (one, other))
-    iou = shared / np.maximum(areas - shared, 1e-9)
+    iou = np.reshape(
+        [overlap(one, other) for one in labelled for other in found], (len(labelled), len(found))
+    )
     return len(assign(-iou, iou >= MIN_IOU))
 
 

@@ -1,15 +1,17 @@
 """What a user states about their cell. It overrides what a recording says."""
 
-from typing import Literal, Self
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, ValidationInfo, model_validator
 from scipy.spatial.transform import Rotation
 
 from action_annot.model.arrays import Floats
 from action_annot.model.camera import Intrinsics
 from action_annot.model.section import CellPath, Point, Section
 from action_annot.model.settings import Settings
+from action_annot.model.snapshot import OBJECT, PERSON
 from action_annot.model.transforms import look_at, rigid
 from action_annot.model.zone import Zone
 
@@ -118,6 +120,33 @@ class Box(Section):
         return self
 
 
+class ItemEntry(Section):
+    """`examples` is a folder of pictures of it."""
+
+    examples: CellPath | None = None
+
+
+def _is_no_class(name: str) -> str:
+    if name in (PERSON, OBJECT, ""):
+        raise ValueError(f"an item cannot be named {name!r}")
+    return name
+
+
+def _hub_name_or_folder(name: str, info: ValidationInfo) -> str:
+    folder = Path(info.context or "", Path(name).expanduser())
+    return str(folder) if folder.is_dir() else name
+
+
+HubModel = Annotated[str, Field(min_length=1), AfterValidator(_hub_name_or_folder)]
+
+
+class Naming(Section):
+    """The networks that name items."""
+
+    embedder: HubModel = "facebook/dinov2-small"
+    detector: HubModel | None = None
+
+
 class Cell(Section):
     version: Literal[1] = 1
     world_frame: str | None = None
@@ -127,6 +156,8 @@ class Cell(Section):
     zones: dict[str, Zone] = Field(default_factory=dict)
     exits: dict[str, Zone] = Field(default_factory=dict)
     parked: dict[str, Box] = Field(default_factory=dict)
+    items: dict[Annotated[str, AfterValidator(_is_no_class)], ItemEntry] = Field(default_factory=dict)
+    naming: Naming = Naming()
     settings: Settings = Settings()
 
     @property

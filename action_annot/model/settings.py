@@ -50,6 +50,18 @@ class TrackingSettings(Section):
         le=30,
         description="The same for a person who is hidden, and has not left the view.",
     )
+    settle_s: float = Field(
+        default=120.0, ge=1, le=1e6, description="An object left alone this long is no longer listed."
+    )
+
+
+class ItemSettings(Section):
+    key_frames: int = Field(
+        default=4, ge=1, le=20, description="How often each object is looked at, to name it."
+    )
+    min_likeness: float = Field(
+        default=0.6, gt=0, le=1, description="The least cosine between it and an example of an item."
+    )
 
 
 class RepairSettings(Section):
@@ -106,6 +118,7 @@ class Settings(Section):
     background: BackgroundSettings = BackgroundSettings()
     tracking: TrackingSettings = TrackingSettings()
     skeletons: SkeletonSettings = SkeletonSettings()
+    items: ItemSettings = ItemSettings()
     postures: PostureSettings = PostureSettings()
     repair: RepairSettings = RepairSettings()
     separation: SeparationSettings = SeparationSettings()

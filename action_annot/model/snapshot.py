@@ -1,6 +1,8 @@
 """The finished result for one frame set, and its form as a line of JSON."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +16,13 @@ OBJECT = "object"
 
 PixelBox = tuple[int, int, int, int]
 """Left, top, right, bottom."""
+
+
+def overlap(one: Sequence[float], other: Sequence[float], *, of_first: bool = False) -> float:
+    """The area that two pixel boxes share, over that of both together, or of the first."""
+    shared = prod(max(min(one[i + 2], other[i + 2]) - max(one[i], other[i]), 0) for i in (0, 1))
+    own, theirs = ((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other))
+    return shared and shared / (own if of_first else own + theirs - shared)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,13 @@ from action_annot.model.skeleton import Skeleton
 from action_annot.model.snapshot import OBJECT, PERSON, Entity, PixelBox, Snapshot
 
 
+def is_person(evidence: float) -> bool:
+    return evidence > 0
+
+
 @dataclass(frozen=True, eq=False)
 class Track:
-    """`center`, `size` and `velocity` are (3,) in the world. `evidence` so far is above 0 for a person."""
+    """`center`, `size` and `velocity` are (3,) in the world. `name` is that of a known item."""
 
     id: int
     center: Floats
@@ -18,10 +22,11 @@ class Track:
     velocity: Floats
     boxes: dict[str, PixelBox]
     evidence: float
+    name: str | None = None
 
     @property
     def label(self) -> str:
-        return PERSON if self.evidence > 0 else OBJECT
+        return PERSON if is_person(self.evidence) else self.name or OBJECT
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +43,8 @@ class Pose:
     """`evidence` is what this frame set alone adds: above 0 for a person, below for an object.
 
     `looks` counts the views that the pose network ran on. With none, depth alone moved the skeleton.
-    `clothes` (6,) is the CIELAB colour of the trunk and of the thighs, where a look saw them.
+    `clothes` (6,) is the CIELAB colour of the trunk and of the thighs, where a look saw them. `name` is
+    that of a known item.
     """
 
     track_id: int
@@ -46,6 +52,7 @@ class Pose:
     evidence: float
     looks: int
     clothes: Floats | None = None
+    name: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

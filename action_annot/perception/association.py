@@ -9,7 +9,7 @@ from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.settings import TrackingSettings
 from action_annot.perception.division import divide
 from action_annot.perception.shape import Outline
-from action_annot.perception.target import CENTRE_SIGMA_M, Piece, Target
+from action_annot.perception.target import CENTRE_SIGMA_M, Lump, Target
 from action_annot.perception.voxels import Voxels
 
 _CENTRE_JUMP_M = 0.5
@@ -33,7 +33,7 @@ def associate(
     settings: TrackingSettings,
 ) -> tuple[Ints, list[Ints]]:
     """Each voxel's target id or 0, and the clusters that are nobody's."""
-    pieces = [Piece(voxels.centres[members], voxels.areas[members]) for members in clusters]
+    pieces = [Lump(voxels.centres[members], voxels.areas[members]) for members in clusters]
     matches = _match(targets, pieces, stamp_ns, settings)
     claims: list[list[Target]] = [[] for _ in pieces]
     for target, index in matches.items():
@@ -56,7 +56,7 @@ def associate(
 
 
 def _match(
-    targets: Sequence[Target], pieces: Sequence[Piece], stamp_ns: int, settings: TrackingSettings
+    targets: Sequence[Target], pieces: Sequence[Lump], stamp_ns: int, settings: TrackingSettings
 ) -> dict[Target, int]:
     """One piece for each target at most, by place and size."""
     if not targets or not pieces:
@@ -76,13 +76,13 @@ def _match(
     return {targets[row]: int(column) for row, column in pairs if costs[row, column] < _MAX_COST}
 
 
-def _is_near(target: Target, piece: Piece) -> bool:
+def _is_near(target: Target, piece: Lump) -> bool:
     """Shapes are compared only while the prediction is sharp enough to place them."""
     is_sharp = target.motion.sigma_m < _MAX_SHAPE_SIGMA_M
     return is_sharp and bool(np.linalg.norm(target.motion.place - piece.place) < _NEIGHBOURHOOD_M)
 
 
-def _reaches_into(target: Target, place: Floats, piece: Piece, is_matched: bool) -> bool:
+def _reaches_into(target: Target, place: Floats, piece: Lump, is_matched: bool) -> bool:
     """Whether a part of a target is expected where a piece is."""
     if not (target.is_established and _is_near(target, piece)):
         return False
@@ -93,7 +93,7 @@ def _reaches_into(target: Target, place: Floats, piece: Piece, is_matched: bool)
     return len(near) >= needed and int(np.sum(Outline(piece.centres).gaps(near)[0] < _TOUCHING_M)) >= needed
 
 
-def _whole_of(piece: Piece, places: dict[Target, Floats]) -> Target | None:
+def _whole_of(piece: Lump, places: dict[Target, Floats]) -> Target | None:
     """The target that a piece has broken off from."""
     shares = {
         target: np.mean(target.shape(place).gaps(piece.outline)[0] < _ON_SHAPE_M)

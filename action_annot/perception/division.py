@@ -75,7 +75,7 @@ def _aligned_gaps(centres: Floats, claimed: Mask, shapes: list[Shape | Outline])
 
 
 def _winners(gaps: Floats, rivals: Sequence[Target]) -> Ints:
-    ranks = gaps.copy()
+    ranks, gaps = gaps.copy(), gaps.copy()
     for rank, target in zip(ranks, rivals, strict=True):
         if target.has_whole_body:
             rank += np.select([rank < _SKIN_M, rank > _OFF_BODY_M], [-1, _OFF_BODY_M], 0)

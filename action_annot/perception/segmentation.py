@@ -6,6 +6,7 @@ from action_annot.model.arrays import Floats, Image
 from action_annot.model.camera import Sensor
 from action_annot.model.cell import Cell
 from action_annot.model.frames import Foreground, FrameSet, Rig
+from action_annot.perception.adaptation import AdaptiveLimit
 from action_annot.perception.background import Background, grid_rays, grid_stride, pixel_areas
 from action_annot.perception.kernel import kernel
 from action_annot.perception.robot_body import bodies_of, on_robots
@@ -16,12 +17,17 @@ _BELOW_FLOOR_M = -0.3
 
 
 class Segmenter:
+    """It follows a changing cell, so frame sets must come in order."""
+
     def __init__(self, rig: Rig, background: Background, cell: Cell) -> None:
         self._sensors = rig.sensors
         self._bodies = bodies_of(cell.robots)
         self._rays = [grid_rays(sensor.depth).astype(np.float32) for sensor in rig.sensors]
-        max_range_mm = round(1000 * cell.settings.background.max_range_m)
-        self._limits_mm = [np.minimum(background[s.name].limit_mm, max_range_mm) for s in rig.sensors]
+        settings = cell.settings.background
+        self._limits = [
+            AdaptiveLimit(background[s.name], settings.min_margin_m, settings.max_range_m)
+            for s in rig.sensors
+        ]
         # A shiny floor mirrors people below itself.
         lowest = _BELOW_FLOOR_M if rig.floor_known else -np.inf
         everywhere = (-np.inf, -np.inf, lowest), (np.inf,) * 3
@@ -39,9 +45,11 @@ class Segmenter:
         if sensor.name not in frame_set.frames:
             return np.empty((0, 6), np.float32)
         lens, stride = sensor.depth.intrinsics, grid_stride(sensor.depth.intrinsics)
+        depth_mm, limit = frame_set.frames[sensor.name].depth_mm, self._limits[index]
+        limit.step(depth_mm, stride, frame_set.stamp_ns)
         rows = _nearer_than(
-            frame_set.frames[sensor.name].depth_mm,
-            self._limits_mm[index],
+            depth_mm,
+            limit.limit_mm,
             stride,
             self._rays[index],
             sensor.depth.position,

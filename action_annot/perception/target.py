@@ -1,9 +1,12 @@
 """What the tracker remembers of one thing."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from action_annot.model.arrays import NS_PER_S, Floats
-from action_annot.model.tracks import Pose
+from action_annot.model.tracks import Pose, is_person
+from action_annot.perception.clothes import SWERVE_M, Wardrobe
 from action_annot.perception.motion import Motion
 from action_annot.perception.shape import Outline, Shape
 
@@ -15,9 +18,10 @@ _FRESH_POSE_S, _SHARP_M = 0.1, 0.1
 _MAX_EVIDENCE = 8.0
 _ESTABLISHED_S = 0.4
 _TOUCHING_M = 0.15
+_AT_REST_M, _ALONE_M = 0.15, 1.0
 
 
-class Piece:
+class Lump:
     """Voxels that belong together: `centres` (n, 3) and `areas` (n,)."""
 
     def __init__(self, centres: Floats, areas: Floats) -> None:
@@ -35,7 +39,7 @@ class Target:
     """`burdened_ns` is since when something has lain beside its body. `companions` are the older targets that
     it has touched all its life."""
 
-    def __init__(self, track_id: int, stamp_ns: int, piece: Piece, is_parted: bool) -> None:
+    def __init__(self, track_id: int, stamp_ns: int, piece: Lump, is_parted: bool) -> None:
         self.id = track_id
         self._is_parted = is_parted
         self.piece = piece
@@ -46,10 +50,15 @@ class Target:
         self._posed_ns = 0
         self.burdened_ns: int | None = None
         self.companions: set[int] | None = None
+        self.wardrobe = Wardrobe()
+        self.swerved_ns = 0
+        self.name: str | None = None
+        self._was_person = False
+        self._rest_place, self._disturbed_ns = piece.place, stamp_ns
 
     @property
     def is_person(self) -> bool:
-        return self.evidence > 0
+        return is_person(self.evidence)
 
     @property
     def is_established(self) -> bool:
@@ -58,18 +67,39 @@ class Target:
     def take_pose(self, pose: Pose, stamp_ns: int) -> None:
         self.evidence = min(max(self.evidence + pose.evidence, -_MAX_EVIDENCE), _MAX_EVIDENCE)
         self._joints, self._posed_ns = None, stamp_ns
+        self._was_person |= self.is_person
+        self.name = pose.name or self.name
+        if pose.clothes is not None and np.isfinite(pose.clothes).any():
+            self.wardrobe.add(pose.clothes, stamp_ns)
         if pose.skeleton:
             then = self.piece.place - self.motion.velocity * (self.seen_ns - stamp_ns) / NS_PER_S
             self._joints = pose.skeleton.joints - then
 
-    def take_piece(self, piece: Piece, stamp_ns: int) -> None:
+    def take_piece(self, piece: Lump, stamp_ns: int) -> None:
+        if np.linalg.norm((piece.place - self.motion.place)[:2]) > SWERVE_M:
+            self.swerved_ns = stamp_ns
+        if np.linalg.norm(piece.place - self._rest_place) > _AT_REST_M:
+            self._rest_place, self._disturbed_ns = piece.place, stamp_ns
         self.piece, self.seen_ns = piece, stamp_ns
         self.motion.update(piece.place)
+
+    def settles(self, after_s: float, people: Sequence["Target"]) -> bool:
+        """Whether it is surely an object, and has been left alone this long."""
+        if any(np.linalg.norm((one.piece.place - self.piece.place)[:2]) < _ALONE_M for one in people):
+            self._disturbed_ns = self.seen_ns
+        is_sure = self.evidence <= -_MAX_EVIDENCE and not self._was_person
+        return is_sure and self.seen_ns - self._disturbed_ns >= after_s * NS_PER_S
+
+    def trade_ids(self, other: "Target") -> None:
+        """An id goes with its clothes."""
+        self.id, other.id, self.wardrobe, other.wardrobe = other.id, self.id, other.wardrobe, self.wardrobe
+        self.wardrobe.forget_lately()
+        other.wardrobe.forget_lately()
 
     def touches(self, other: "Target") -> bool:
         return bool(Outline(other.piece.outline).gaps(self.piece.outline)[0].min() < _TOUCHING_M)
 
-    def likely_place(self, piece: Piece) -> Floats:
+    def likely_place(self, piece: Lump) -> Floats:
         """Between its prediction and a piece that may be only a part of it."""
         trust = self.motion.sigma_m**2 / (self.motion.sigma_m**2 + CENTRE_SIGMA_M**2)
         return self.motion.place + trust * (piece.place - self.motion.place)

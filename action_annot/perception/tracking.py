@@ -10,10 +10,12 @@ from action_annot.model.settings import TrackingSettings
 from action_annot.model.snapshot import PixelBox
 from action_annot.model.tracks import Poses, Track, Tracks
 from action_annot.perception.association import associate
+from action_annot.perception.clothes import Wardrobe
 from action_annot.perception.clustering import cluster
 from action_annot.perception.division import beside_body
+from action_annot.perception.identity import is_stranger, rightful_owner
 from action_annot.perception.kernel import kernel
-from action_annot.perception.target import Piece, Target
+from action_annot.perception.target import Lump, Target
 from action_annot.perception.voxels import Voxels, voxelise
 
 _KEEP_SHARE_OF_MIN_AREA = 0.5
@@ -36,6 +38,9 @@ class Tracker:
         for pose in poses.poses:
             if pose.track_id in self._targets:
                 self._targets[pose.track_id].take_pose(pose, poses.stamp_ns)
+        for pose in poses.poses:
+            if pose.clothes is not None and pose.track_id in self._targets:
+                self._restore_id(self._targets[pose.track_id])
 
     def step(self, foreground: Foreground) -> Tracks:
         stamp_ns = foreground.stamp_ns
@@ -49,9 +54,27 @@ class Tracker:
         self._update(voxels, owners, stamp_ns)
         self._start(voxels, owners, unclaimed, stamp_ns, is_parted=False)
         self._start(voxels, owners, burdens, stamp_ns, is_parted=True)
-        owners = owners[voxels.of_point]
-        seen = (target for target in self._targets.values() if target.seen_ns == stamp_ns)
-        return Tracks(stamp_ns, tuple(self._describe(target, foreground, owners) for target in seen), owners)
+        listed = self._listed(stamp_ns)
+        owners = (owners * np.isin(owners, [target.id for target in listed]))[voxels.of_point]
+        return Tracks(stamp_ns, tuple(self._describe(t, foreground, owners) for t in listed), owners)
+
+    def _restore_id(self, target: Target) -> None:
+        if owner := rightful_owner(target, list(self._targets.values()), self._settings.max_speed_m_s):
+            is_newcomer = target.wardrobe.usual is None
+            target.trade_ids(owner)
+            self._targets |= {target.id: target, owner.id: owner}
+            if is_newcomer:
+                del self._targets[owner.id]
+        elif is_stranger(target):
+            del self._targets[target.id]
+            target.id, target.wardrobe = next(self._ids), Wardrobe()
+            self._targets[target.id] = target
+
+    def _listed(self, stamp_ns: int) -> list[Target]:
+        """A settled object is still followed, so that it keeps its id and takes no part of a person."""
+        seen = [target for target in self._targets.values() if target.seen_ns == stamp_ns]
+        people = [target for target in seen if target.is_person]
+        return [t for t in seen if t.is_person or not t.settles(self._settings.settle_s, people)]
 
     def _predict(self, stamp_ns: int) -> None:
         for target in self._targets.values():
@@ -72,6 +95,8 @@ class Tracker:
     def _absorb(self, owners: Ints, stamp_ns: int) -> None:
         """An object that has touched another from its first moment is a part of it."""
         for target in list(self._targets.values()):
+            if target.is_person:
+                continue
             others = [
                 key
                 for key in self._targets
@@ -87,7 +112,7 @@ class Tracker:
         for target in list(self._targets.values()):
             own = owners == target.id
             if voxels.areas[own].sum() >= _KEEP_SHARE_OF_MIN_AREA * self._settings.min_area_m2:
-                target.take_piece(Piece(voxels.centres[own], voxels.areas[own]), stamp_ns)
+                target.take_piece(Lump(voxels.centres[own], voxels.areas[own]), stamp_ns)
                 continue
             owners[own] = 0
             is_hidden = target.is_person and self._rig.has_in_view(target.piece.place)
@@ -99,7 +124,7 @@ class Tracker:
         self, voxels: Voxels, owners: Ints, clusters: list[Ints], stamp_ns: int, is_parted: bool
     ) -> None:
         for members in clusters:
-            piece = Piece(voxels.centres[members], voxels.areas[members])
+            piece = Lump(voxels.centres[members], voxels.areas[members])
             if piece.area_m2 >= self._settings.min_area_m2:
                 owners[members] = track_id = next(self._ids)
                 self._targets[track_id] = Target(track_id, stamp_ns, piece, is_parted)
@@ -121,7 +146,13 @@ class Tracker:
                 if left < right and top < bottom:
                     boxes[sensor.name] = int(left), int(top), int(right), int(bottom)
         return Track(
-            target.id, (low + high) / 2, high - low, target.motion.velocity.copy(), boxes, target.evidence
+            target.id,
+            (low + high) / 2,
+            high - low,
+            target.motion.velocity.copy(),
+            boxes,
+            target.evidence,
+            target.name,
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from action_annot.model.origin import Origin
 from action_annot.model.skeleton import Skeleton
-from action_annot.model.snapshot import PERSON, PixelBox
+from action_annot.model.snapshot import OBJECT, PERSON, PixelBox
 from action_annot.model.tracks import Pose, Poses, Track, Tracks
 from action_annot.wire.basics import Types, origin_fields, xyz_from, xyz_message
 from action_annot.wire.geometry import stamp_ns
@@ -45,6 +45,7 @@ def poses_from(message: Any) -> Poses:
             one.evidence,
             one.looks,
             np.array(one.clothes, float) if len(one.clothes) else None,
+            one.name or None,
         )
         for one in message.skeletons
     )
@@ -90,7 +91,8 @@ def _track_message(types: Types, track: Track) -> Any:
 def _track_from(message: Any) -> Track:
     center, size, velocity = map(xyz_from, (message.center, message.size, message.velocity))
     boxes = {box.sensor: _corners(box.region) for box in message.boxes}
-    return Track(message.id, center, size, velocity, boxes, message.evidence)
+    name = None if message.label in (PERSON, OBJECT) else message.label
+    return Track(message.id, center, size, velocity, boxes, message.evidence, name)
 
 
 def _corners(region: Any) -> PixelBox:
@@ -98,7 +100,9 @@ def _corners(region: Any) -> PixelBox:
 
 
 def _pose_message(types: Types, pose: Pose) -> Any:
-    message = types.Skeleton(id=pose.track_id, evidence=float(pose.evidence), looks=pose.looks)
+    message = types.Skeleton(
+        id=pose.track_id, evidence=float(pose.evidence), looks=pose.looks, name=pose.name or ""
+    )
     if pose.clothes is not None:
         message.clothes = pose.clothes.tolist()
     if skeleton := pose.skeleton:

@@ -1,14 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from scenery import RIG, stamp
+from scenery import BLUE, RED, RIG, STANDING, stamp
 
 from action_annot.annotation.store import Annotation
 from action_annot.annotation.take import Take
 from action_annot.model.cell import Cell
+from action_annot.model.skeleton import Skeleton
 from action_annot.model.tracks import Pose, Poses, Track, Tracks
 from action_annot.perception.scene import Scene
-
-RED, BLUE = np.array([50.0, 60, 40] * 2), np.array([40.0, 10, -55] * 2)
 
 
 def thing(track_id, x, y=0.0, evidence=1.0, clothes=None, size=(0.5, 0.5, 1.7)):
@@ -71,7 +72,8 @@ def test_an_id_that_passed_to_a_ladder_is_cut_and_given_back(repair):
         )
 
     spans, snapshots, log = repair(scene)
-    assert sorted(spans) == [("object", 5, 9.9), ("person", 0, 9.9)]
+    assert sorted(spans) == [("object", 4, 9.9), ("person", 0, 9.9)]
+    assert [snapshots[index].entities[1].filled for index in (49, 50)] == [True, False]
     assert {one.id: one.label for one in snapshots[-1].entities} == {1: "person", 3: "object"}
     assert "its class changes" in log[0].reason
 
@@ -91,3 +93,58 @@ def test_short_lived_and_tiny_objects_are_dropped_with_their_reason(repair):
         "a tiny object that nobody handles",
         "an object seen for only 0.4 s",
     ]
+
+
+def test_clothes_undo_a_swap_in_passing(repair):
+    def scene(t):
+        x, (one, other) = 0.5 * abs(t - 5) + 0.1, (RED, BLUE) if t < 5 else (BLUE, RED)
+        return [thing(1, x, clothes=one), thing(2, -x, clothes=other)]
+
+    spans, snapshots, _ = repair(scene)
+    assert spans == [("person", 0, 9.9)] * 2
+    assert [snapshots[index].entities[0].center[0] > 0 for index in (0, -1)] == [True, False]
+
+
+def test_two_in_the_same_clothes_who_touch_are_left_as_they_were(repair):
+    spans, snapshots, log = repair(
+        lambda t: [thing(i, side * (0.2 * abs(t - 5) + 0.2), clothes=RED) for i, side in ((1, 1), (2, -1))]
+    )
+    assert spans == [("person", 0, 9.9)] * 2
+    assert snapshots[-1].entities[0].center[0] > 0
+    assert [(one.stamp_ns, one.reason) for one in log] == [
+        (stamp(5), "close to person 1: they may have swapped")
+    ]
+
+
+def test_a_track_that_passed_to_a_stranger_is_cut(repair):
+    spans, _, _ = repair(lambda t: [thing(1, 0, clothes=RED) if t < 5 else thing(1, 0.4, clothes=BLUE)])
+    assert spans == [("person", 0, 4.9), ("person", 5, 9.9)]
+
+
+def body(track_id, x, y=0.0, **options):
+    track, pose = thing(track_id, x, y, clothes=RED, **options)
+    return track, replace(pose, skeleton=Skeleton(STANDING + np.array([x, y, 0]), np.ones(15)))
+
+
+def test_an_object_hidden_in_someones_hands_goes_along_with_them(repair):
+    def scene(t):
+        x = 0.5 * abs(t - 5)
+        case, pose = thing(2 + (t > 5), x, 0.4, evidence=-1, size=(0.4, 0.2, 0.4))
+        return [body(1, x)] + [(replace(case, center=np.array([x, 0.4, 0.7])), pose)] * (abs(t - 5) > 1)
+
+    spans, snapshots, log = repair(scene)
+    assert spans == [("person", 0, 9.9), ("object", 0, 9.9)]
+    assert snapshots[50].entities[1].filled
+    assert snapshots[50].entities[1].center == pytest.approx((0, 0.4, 0.7), abs=0.02)
+    assert "hidden in the hands of person 1" in [one.reason for one in log]
+
+
+def test_a_box_that_held_a_person_and_a_cart_is_parted_from_the_start(repair):
+    def scene(t):
+        person, pose = body(1, 0)
+        if t < 0.5:
+            return [(replace(person, center=np.array([0.6, 0, 0.85]), size=np.array([1.7, 0.5, 1.7])), pose)]
+        return [(person, pose), thing(2, 1, evidence=-1, size=(0.8, 0.5, 0.5))]
+
+    person, cart = repair(scene)[1][0].entities
+    assert (person.center[0], cart.center[0], cart.filled) == (pytest.approx(0, abs=0.1), 1, True)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scenery import RIG, column, foreground
+from scenery import BLUE, RED, RIG, column, foreground
 
 from action_annot.model.settings import TrackingSettings
 from action_annot.model.tracks import Pose, Poses
@@ -12,6 +12,48 @@ def follow(scene, duration_s, rate_hz=15):
     tracker = Tracker(RIG, TrackingSettings())
     times = np.arange(0, duration_s, 1 / rate_hz)
     return [tracker.step(foreground(time, *scene(time))).tracks for time in times]
+
+
+def watch(scene, duration_s, **settings):
+    """`scene` gives each thing's x, y, evidence and clothes. Gives each frame set's ids, in that order."""
+    tracker, frames = Tracker(RIG, TrackingSettings(**settings)), []
+    for time in np.arange(0, duration_s, 0.1):
+        things = scene(time)
+        tracks = tracker.step(foreground(time, *(column(x, y) for x, y, *_ in things)))
+        ids = [
+            next((t.id for t in tracks.tracks if np.allclose(t.center[:2], thing[:2], atol=0.1)), None)
+            for thing in things
+        ]
+        poses = (Pose(i, None, thing[2], 1, thing[3]) for i, thing in zip(ids, things, strict=True) if i)
+        tracker.take_poses(Poses(tracks.stamp_ns, tuple(poses)))
+        frames.append(ids)
+    return frames
+
+
+def test_clothes_give_back_ids_that_were_swapped_out_of_sight():
+    def scene(t):
+        side = 0.4 if t < 2 else -0.4
+        return [] if 2 <= t < 3 else [(0, side, 1, RED), (0, -side, 1, BLUE)]
+
+    frames = watch(scene, 4)
+    assert (frames[0], frames[30], frames[-1]) == ([2, 1], [1, 2], [2, 1])
+
+
+def test_a_stranger_who_takes_over_a_track_gets_an_id_of_their_own():
+    assert watch(lambda t: [(0, 0, 1, RED) if t < 2 else (0, 0.45, 1, BLUE)], 3)[-1] == [2]
+
+
+def test_a_change_of_light_changes_no_id():
+    assert watch(lambda t: [(0, 0.3 * t, 1, RED if t < 2 else BLUE)], 3)[-1] == [1]
+
+
+def test_an_object_left_alone_settles_until_someone_comes_and_a_person_never_does():
+    frames = watch(lambda t: [(0, -1.5, -1, None), (0, 1.5 - max(t - 4, 0), 1, None)], 6.5, settle_s=2)
+    assert (frames[10], frames[39], frames[-1]) == ([1, 2], [None, 2], [1, 2])
+
+
+def test_who_was_once_seen_as_a_person_never_settles():
+    assert watch(lambda t: [(0, 0, 1 if t < 0.3 else -1, None)], 5, settle_s=1)[-1] == [1]
 
 
 def test_a_track_has_a_box_a_speed_and_a_box_in_the_image():

@@ -1,0 +1,103 @@
+"""The model hub's networks that name items. They come with the `items` extra."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from action_annot.model.arrays import Floats, Image
+from action_annot.model.cell import Cell
+from action_annot.model.errors import CellFileError, WeightsError
+from action_annot.model.snapshot import PixelBox
+
+_PICTURES = ".jpg", ".jpeg", ".png", ".bmp", ".webp"
+_SIDE_PX = 256
+
+
+@dataclass(frozen=True, eq=False)
+class ItemModels:
+    """`embed` takes BGR to a unit vector, and `examples` holds those (n, d) of each name.
+
+    `detect` takes BGR to names, with their scores and boxes.
+    """
+
+    examples: Mapping[str, Floats]
+    embed: Callable[[Image], Floats] | None = None
+    detect: Callable[[Image], list[tuple[str, float, PixelBox]]] | None = None
+
+
+def load_item_models(cell: Cell) -> ItemModels | None:
+    """None for a cell that names no items."""
+    pictures = {name: _pictures(name, item.examples) for name, item in cell.items.items() if item.examples}
+    if not (pictures or cell.naming.detector):
+        return None
+    embed = _embedder(cell.naming.embedder) if pictures else None
+    examples = (
+        {name: np.array(list(map(embed, images))) for name, images in pictures.items()} if embed else {}
+    )
+    return ItemModels(examples, embed, _detector(cell.naming.detector) if cell.naming.detector else None)
+
+
+def _pictures(name: str, folder: Path) -> list[Image]:
+    from PIL import Image as Picture
+    from PIL import ImageOps
+
+    paths = [p for p in sorted(folder.glob("[!.]*")) if p.suffix.lower() in _PICTURES]
+    if not paths:
+        raise CellFileError(
+            f"items.{name}: {folder} holds no pictures. Put a few JPEG or PNG files of it there."
+        )
+    try:
+        return [np.asarray(ImageOps.exif_transpose(Picture.open(p)).convert("RGB"))[..., ::-1] for p in paths]
+    except OSError as error:
+        raise CellFileError(f"items.{name}: a picture in {folder} is unreadable ({error}).") from error
+
+
+def _embedder(model: str) -> Callable[[Image], Floats]:
+    from PIL import ImageOps
+
+    network = _pipeline("image-feature-extraction", model)
+
+    def embed(image: Image) -> Floats:
+        # The network sees only the middle square, which would cut the ends off a ladder.
+        square = ImageOps.pad(_picture(image), (_SIDE_PX, _SIDE_PX), color="grey")
+        vector = np.ravel(network(square, pool=True))
+        return vector / np.linalg.norm(vector)
+
+    return embed
+
+
+def _detector(model: str) -> Callable[[Image], list[tuple[str, float, PixelBox]]]:
+    network = _pipeline("object-detection", model)
+    return lambda image: [
+        (one["label"], one["score"], tuple(one["box"].values())) for one in network(_picture(image))
+    ]
+
+
+def _picture(image: Image) -> Any:
+    from PIL import Image as Picture
+
+    return Picture.fromarray(image[..., ::-1])
+
+
+def _pipeline(task: str, model: str) -> Any:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    try:
+        import torch
+        from transformers import pipeline
+
+        torch.set_num_threads(1)  # More would spin on the cores that the stages need.
+        return pipeline(task, model, device="cpu")
+    except ImportError as error:
+        extra = "detector" if task == "object-detection" else "items"
+        raise WeightsError(
+            f"{model} needs this package's `{extra}` extra: pip install '.[{extra}]'."
+        ) from error
+    except (OSError, ValueError) as error:
+        raise WeightsError(
+            f"Cannot load {model} for {task}. Check its name and the network, or give a folder with it."
+        ) from error
