@@ -1,0 +1,99 @@
+"""Training the forecasting network."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from action_annot.actions.forecast_features import FEATURES
+from action_annot.actions.forecaster import HORIZONS_S, KIND
+from action_annot.training.forecast_examples import Examples, Motion, draw_examples
+from action_annot.training.forecast_network import ForecastNetwork
+from action_annot.training.network_file import save_network
+
+COVERAGE = 0.95
+
+_PIECES, _EACH, _BATCH, _STEPS = 1200, 40, 768, 50
+_RADIUS_WEIGHT, _PATH_WEIGHT = 1.0, 0.1
+_RATE, _MATRIX_RATE, _DECAY, _MOMENTUM = 4e-3, 0.03, 0.15, 0.9
+
+
+def train_forecaster(
+    motions: Sequence[Motion], calibrating: Sequence[Motion], rounds: int, seed: int
+) -> ForecastNetwork:
+    """Each round draws new examples, and takes `_STEPS` steps on them. `calibrating` sets the radius."""
+    torch.manual_seed(seed)
+    rng, network = np.random.default_rng(seed), ForecastNetwork()
+    matrices = [network.entry.weight, *(weights for weights in network.parameters() if weights.ndim == 3)]
+    others = [weights for weights in network.parameters() if all(weights is not other for other in matrices)]
+    adam, momenta = (
+        torch.optim.Adam(others, betas=(0.9, 0.98), fused=True),
+        list(map(torch.zeros_like, matrices)),
+    )
+    for done in range(rounds):
+        examples = draw_examples(motions, _PIECES, _EACH, rng)
+        features, horizons, moves, paths = map(torch.from_numpy, vars(examples).values())
+        batches = np.resize(rng.permutation(len(features)), (_STEPS, _BATCH))
+        for step, batch in enumerate(torch.from_numpy(batches), done * _STEPS):
+            network.zero_grad()
+            given = network(features[batch], horizons[batch])
+            loss = _loss(given, moves[batch], paths[batch], network.horizons_s[horizons[batch]])
+            torch.autograd.backward(loss)
+            pace = min((step + 1) / 30, 1, 1.4 * (1 - step / (rounds * _STEPS)))
+            adam.param_groups[0]["lr"] = _RATE * pace
+            adam.step()
+            _orthogonal_step(matrices, momenta, _MATRIX_RATE * pace)
+    _calibrate(network.eval(), draw_examples(calibrating, 2 * _PIECES, _EACH // 4, rng))
+    return network
+
+
+def save_forecaster(path: Path, network: ForecastNetwork, card: Mapping[str, Any]) -> None:
+    save_network(path, network, [torch.zeros(2, FEATURES)], KIND, card)
+
+
+@torch.no_grad()
+def _calibrate(network: ForecastNetwork, examples: Examples) -> None:
+    """Errors are larger on people that it has not learned from, so the radii are widened to cover those."""
+    features, horizons, true_moves, _ = map(torch.from_numpy, vars(examples).values())
+    moves, radii_m, _ = network(features, horizons)
+    errors_m, known = _distances(moves, true_moves)
+    ratios = torch.where(known, errors_m / radii_m, torch.nan).numpy()
+    margins = [
+        np.nanquantile(ratios[examples.horizons == index], COVERAGE) for index in range(len(HORIZONS_S))
+    ]
+    network.margins[:] = torch.tensor(np.polynomial.Polynomial.fit(HORIZONS_S, margins, 2)(HORIZONS_S))
+
+
+def _loss(given: Sequence[Tensor], true_moves: Tensor, true_paths: Tensor, horizons_s: Tensor) -> Tensor:
+    moves, radii_m, paths = given
+    errors_m, known = _distances(moves, true_moves)
+    path_errors_m, path_known = _distances(paths, true_paths)
+    typical_m = 0.05 + 0.15 * horizons_s[..., None]
+    # This is least where the radius is the wanted quantile of the error.
+    excess = errors_m.detach().log() - radii_m.log()
+    pinball = torch.maximum(COVERAGE * excess, (COVERAGE - 1) * excess)
+    joints = ((errors_m / typical_m + _RADIUS_WEIGHT * pinball) * known).mean()
+    return joints + _PATH_WEIGHT * (path_errors_m * path_known).mean()
+
+
+def _distances(points: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
+    """And which of them are known."""
+    return ((points - truth.nan_to_num()).square().sum(dim=-1) + 1e-6).sqrt(), truth[..., 0].isfinite()
+
+
+@torch.no_grad()
+def _orthogonal_step(matrices: Sequence[Tensor], momenta: Sequence[Tensor], rate: float) -> None:
+    """The Muon optimiser (Jordan et al. 2024). Torch's own works in bfloat16, which most CPUs emulate."""
+    for weights, momentum in zip(matrices, momenta, strict=True):
+        assert weights.grad is not None
+        step = weights.grad.lerp(momentum.lerp_(weights.grad, 1 - _MOMENTUM), _MOMENTUM)
+        is_tall = step.shape[-2] > step.shape[-1]
+        step = step.mT if is_tall else step
+        step = step / (step.norm(dim=(-2, -1), keepdim=True) + 1e-12)
+        for _ in range(5):
+            gram = step @ step.mT
+            step = 3.4445 * step + (2.0315 * gram @ gram - 4.775 * gram) @ step
+        weights.mul_(1 - rate * _DECAY).sub_(step.mT if is_tall else step, alpha=rate)
