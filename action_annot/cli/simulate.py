@@ -17,7 +17,8 @@ def simulate(
         str,
         Option(
             help="One of walker, postures, still, pair, objects, empty, demo, through, suitcase, ladder, "
-            "cart, brush, handover, joint_carry, kneel, robots, robots_alone, crowd."
+            "cart, brush, handover, joint_carry, kneel, robots, robots_alone, crowd, workbench, "
+            "workbench_empty."
         ),
     ] = _DEFAULT.scene,
     motion: Annotated[

@@ -22,6 +22,7 @@ from action_annot.sensors.clip_file import read_clip
 from action_annot.simulation.actors import Actor, Figure
 from action_annot.simulation.errors import SimulationError
 from action_annot.simulation.interactions import InteractionLog
+from action_annot.simulation.mesh import merge
 from action_annot.simulation.mocap import clip_scene
 from action_annot.simulation.noise import SensorNoise
 from action_annot.simulation.options import SimulationOptions
@@ -59,7 +60,7 @@ def simulated_actors(options: SimulationOptions) -> tuple[Sequence[Actor], float
 def simulated_sensors(options: SimulationOptions) -> list[Sensor]:
     """The true cameras of the recording that these options give."""
     size, registered = (options.width, options.height), not options.unregistered
-    return [
+    sensors = [
         mounted_sensor(
             index,
             size,
@@ -70,6 +71,9 @@ def simulated_sensors(options: SimulationOptions) -> list[Sensor]:
         )
         for index in range(options.sensors)
     ]
+    if (near := _setting(options).near_sensor) is not None:
+        sensors[0] = sensors[0].moved(near @ np.linalg.inv(sensors[0].view.pose))
+    return sensors
 
 
 class _Device:
@@ -98,7 +102,7 @@ def _record(
     progress: Callable[[int, int], None] | None,
 ) -> None:
     sensors = simulated_sensors(options)
-    room = Stage([furnished_room(_random(options, "room"))])
+    room = Stage([merge([furnished_room(_random(options, "room")), *_setting(options).furniture])])
     arm = next((actor for actor in actors if isinstance(actor, RobotArm)), None)
     mounts = {BASE_LINK: arm.base} if arm else {}
     interactions = InteractionLog(actors)
@@ -154,6 +158,11 @@ def _truth(stamp_ns: int, figures: dict[int, Figure], views: dict[str, View]) ->
 def _scene(options: SimulationOptions) -> Scene:
     if options.motion:
         return clip_scene(read_clip(options.motion), options.prop)
+    return _setting(options)
+
+
+def _setting(options: SimulationOptions) -> Scene:
+    """The named scene. A clip plays in the room of the default one."""
     if options.scene not in SCENES:
         raise SimulationError(f"There is no scene {options.scene!r}. Choose from: {', '.join(SCENES)}.")
     return SCENES[options.scene]

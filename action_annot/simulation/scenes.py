@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from action_annot.simulation import load_scenes, people_scenes, props, robot_scenes, room
+from action_annot.model.arrays import Floats
+from action_annot.simulation import load_scenes, people_scenes, props, robot_scenes, room, workbench
 from action_annot.simulation.actors import Actor, person, vehicle
 from action_annot.simulation.body import Body, pick_bodies
 from action_annot.simulation.key_poses import FIRST_STEP_AHEAD_M, SEAT_BEHIND_FEET_M, Spot
+from action_annot.simulation.mesh import Mesh
 from action_annot.simulation.paths import FloorPath, circle, direction, wander
 from action_annot.simulation.script import Script
 
@@ -23,8 +25,12 @@ BEFORE_LADDER = room.LADDER_PLACE - FIRST_STEP_AHEAD_M * direction(room.LADDER_H
 
 @dataclass(frozen=True)
 class Scene:
+    """`furniture` is added to the room's, and the pose (4, 4) `near_sensor` replaces the first sensor's."""
+
     cast: Callable[[Rng, float], list[Actor]]
     duration_s: float
+    furniture: tuple[Mesh, ...] = ()
+    near_sensor: Floats | None = None
 
 
 def walker(rng: Rng, duration_s: float) -> list[Actor]:
@@ -89,6 +95,8 @@ def _circling(
     return person(body, Script.along(body, path, speed_m_s), rng)
 
 
+_WORKSTATION = (workbench.furniture(),), workbench.NEAR_SENSOR
+
 SCENES = {
     "walker": Scene(walker, 10),
     "postures": Scene(postures, 52),
@@ -108,4 +116,6 @@ SCENES = {
     "robots": Scene(robot_scenes.robots, 18),
     "robots_alone": Scene(robot_scenes.robots_alone, 10),
     "crowd": Scene(people_scenes.crowd, people_scenes.CROWD_S),
+    "workbench": Scene(workbench.workbench, workbench.DURATION_S, *_WORKSTATION),
+    "workbench_empty": Scene(lambda rng, duration_s: [], 2, *_WORKSTATION),
 }
