@@ -2,3 +2,5 @@
 std_msgs/Header header
 Origin origin
 PersonActions[] people
+
+PairEvent[] pairs

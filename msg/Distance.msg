@@ -23,3 +23,7 @@ string link
 
 # The nearest track. 0 if there is none, the foreground has no track, or it was lost in an earlier epoch.
 uint32 track_id
+
+# In metres: the least of distance_m - uncertainty_m, and of how near anyone's joints may come within the next
+# second, going by their prediction and its radius. A robot is taken to stay as it is.
+float32 foreseen_m

@@ -9,3 +9,6 @@ Rig rig
 # `depth` is the static surface, 0 where there is none. What is nearer than `limit` is foreground.
 sensor_msgs/Image[] depth
 sensor_msgs/Image[] limit
+
+# The benches, boards and walls found in it, as three corners each, in metres.
+geometry_msgs/Point[] planes

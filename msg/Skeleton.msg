@@ -24,8 +24,11 @@ geometry_msgs/Point[] joints
 # For each joint, from 0 to 1.
 float32[] confidence
 
-# The middles of the left and the right hand, in metres, along the forearms. NaN or empty like `joints`.
+# The middles of the left and the right hand, in metres. NaN or empty like `joints`.
 geometry_msgs/Point[] hands
+
+# Whether each was found in depth. If not, it is placed along the forearm.
+bool[2] hands_found
 
 # Without unit: what this frame set adds to the track's evidence.
 float64 evidence

@@ -10,7 +10,7 @@ import numpy as np
 
 from action_annot.actions.steady_postures import vote
 from action_annot.model.arrays import NS_PER_S, Floats, Ints, Mask
-from action_annot.model.labels import Label
+from action_annot.model.labels import HANDLING, Label
 from action_annot.model.skeleton import WRISTS, joints_of
 from action_annot.model.snapshot import PERSON
 from action_annot.model.tracks import Poses, Tracks
@@ -100,7 +100,7 @@ class HandlingRecogniser:
         labels: dict[int, list[Label]] = {}
         for (person_id, object_id), name in self._names.items():
             if name and name != HOLD:
-                labels.setdefault(person_id, []).append(Label("handling", name, other_id=object_id))
+                labels.setdefault(person_id, []).append(Label(HANDLING, name, other_id=object_id))
         return labels
 
     def _note(self, tracks: Tracks, poses: Poses, postures: Mapping[int, str]) -> None:

@@ -3,6 +3,8 @@
 from importlib.metadata import version
 from pathlib import Path
 
+from action_annot.actions.repertoire import Repertoire
+from action_annot.annotation.labelling import Labeller
 from action_annot.annotation.repair import Repairer
 from action_annot.annotation.store import TIMELINE
 from action_annot.annotation.summary import Summary
@@ -10,27 +12,29 @@ from action_annot.annotation.writer import Draft
 from action_annot.drawing.timeline import draw_timeline
 from action_annot.model.cell import Cell
 from action_annot.model.frames import Rig
-from action_annot.model.interval import TrackSpan
-from action_annot.model.settings import Settings
 from action_annot.model.snapshot import PERSON
+from action_annot.perception.scene import Scene
 from action_annot.perception.weights import SHA256
 
 
-def complete(draft: Draft, span: tuple[int, int], rig: Rig, settings: Settings, summary: Summary) -> None:
-    tracks, intervals = [], []
+def complete(
+    draft: Draft, span: tuple[int, int], scene: Scene, repertoire: Repertoire, summary: Summary
+) -> None:
     with summary.stage("repair") as counts:
         counts.update({"people": 0, "objects": 0})
-        repairer = Repairer(draft, rig, settings)
-        for history, own in repairer.tracks():
-            draft.add_final(history, own)
-            tracks.append(TrackSpan(history.id, history.label, *history.stamps_ns[[0, -1]].tolist()))
-            intervals += own
+        repairer = Repairer(draft, scene.rig, repertoire.cell.settings)
+        for history, intervals in repairer.tracks():
+            draft.add_final(history)
+            draft.add_intervals(intervals)
             counts["people" if history.label == PERSON else "objects"] += 1
         draft.add_repairs(repairer.log)
-        counts["intervals"] = len(intervals)
         counts.update("doubts" if repair.action == "kept" else repair.action for repair in repairer.log)
+    with summary.stage("intervals") as counts:
+        Labeller(draft, repertoire, lambda: scene.planes).add_all()
+        intervals = draft.intervals()
+        counts.update(interval.kind for interval in intervals)
     with summary.stage("timeline"):
-        draw_timeline(draft.folder.name, span, tracks, intervals).savefig(draft.folder / TIMELINE)
+        draw_timeline(draft.folder.name, span, draft.tracks(), intervals).savefig(draft.folder / TIMELINE)
 
 
 def describe(

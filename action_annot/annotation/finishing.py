@@ -11,6 +11,7 @@ from action_annot.annotation.smoothing import bridge, smooth, velocities_over_fl
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.frames import Rig
 from action_annot.model.interval import POSTURES, Interval
+from action_annot.model.labels import POSTURE
 from action_annot.model.settings import Settings
 from action_annot.model.skeleton import Joint
 from action_annot.model.snapshot import PERSON, PixelBox
@@ -47,7 +48,7 @@ def finish(raw: History, rig: Rig, settings: Settings) -> History:
 
 
 def posture_intervals(history: History) -> list[Interval]:
-    return Interval.runs(history.id, "posture", history.stamps_ns, history.centers, history.postures)
+    return Interval.runs(history.id, POSTURE, history.stamps_ns, history.centers, history.postures)
 
 
 def _trimmed(person: History, joints: Floats, rig: Rig) -> History:

@@ -12,6 +12,7 @@ from action_annot.annotation.meetings import TrackPath
 from action_annot.annotation.smoothing import velocities_over_floor
 from action_annot.model.arrays import NS_PER_S, Floats, Ints, Mask
 from action_annot.model.interval import Interval
+from action_annot.model.labels import HANDLING
 from action_annot.model.skeleton import WRISTS
 
 
@@ -103,4 +104,4 @@ def handling_intervals(item: History, person: Handler) -> list[Interval]:
     body = person.wrists[start + theirs], person.climbs[start + theirs]
     names = handling_of(Encounter(stamps_ns, centers, sizes, velocity, places, walk, *body))
     labels = [None if name == HOLD else name for name in names]
-    return Interval.runs(person.id, "handling", stamps_ns, places, labels, item.id)
+    return Interval.runs(person.id, HANDLING, stamps_ns, places, labels, item.id)

@@ -15,12 +15,16 @@ State = tuple[int, Entity, float, Floats | None]
 """A stamp, the track at that stamp, the evidence that it added, and the clothes seen."""
 
 _NO_CLOTHES = np.full(6, np.nan)
-_ARRAYS = "stamps_ns", "centers", "sizes", "joints", "confidence", "evidence", "clothes", "filled"
+_NO_HANDS = np.full(6, np.nan)
+_ARRAYS = "stamps_ns", "centers", "sizes", "joints", "confidence", "evidence", "clothes", "hands", "filled"
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """`centers` and `sizes` (n, 3), `joints` (n, 15, 3), `confidence` (n, 15), `clothes` (n, 6)."""
+    """`centers` and `sizes` (n, 3), `joints` (n, 15, 3), `confidence` (n, 15), `clothes` (n, 6).
+
+    `hands` (n, 2, 3) is where they were found in depth.
+    """
 
     id: int
     label: str
@@ -31,6 +35,7 @@ class History:
     confidence: Floats
     evidence: Floats
     clothes: Floats
+    hands: Floats
     filled: Mask
     boxes: list[dict[str, PixelBox]]
     postures: list[str | None]
@@ -41,19 +46,32 @@ class History:
         stamps, numbers, boxes, postures = [], array("d"), [], []
         for stamp_ns, entity, evidence, clothes in states:
             confidence = entity.skeleton.confidence if entity.skeleton else np.zeros(len(Joint))
+            found = entity.skeleton.found_hands if entity.skeleton else None
             body = (
                 joints_of(entity.skeleton).ravel(),
                 confidence,
                 [evidence],
                 _NO_CLOTHES if clothes is None else clothes,
+                _NO_HANDS if found is None else found.ravel(),
             )
             numbers.frombytes(np.concatenate([entity.center, entity.size, *body], dtype=float).tobytes())
             stamps.append(stamp_ns)
             boxes.append(entity.boxes)
             postures.append(entity.posture)
-        table, widths = np.frombuffer(numbers).reshape(len(stamps), -1), [3, 3, 3 * len(Joint), len(Joint), 1]
-        centers, sizes, joints, sure, added, worn = np.split(table, np.cumsum(widths), axis=1)
-        arrays = centers, sizes, joints.reshape(len(stamps), -1, 3), sure, added[:, 0], worn
+        table, widths = (
+            np.frombuffer(numbers).reshape(len(stamps), -1),
+            [3, 3, 3 * len(Joint), len(Joint), 1, 6],
+        )
+        centers, sizes, joints, sure, added, worn, hands = np.split(table, np.cumsum(widths), axis=1)
+        arrays = (
+            centers,
+            sizes,
+            joints.reshape(len(stamps), -1, 3),
+            sure,
+            added[:, 0],
+            worn,
+            hands.reshape(-1, 2, 3),
+        )
         return cls(
             entity.id, entity.label, np.array(stamps), *arrays, np.zeros(len(stamps), bool), boxes, postures
         )
@@ -76,7 +94,13 @@ class History:
             "stamps_ns": stamps_ns,
             "filled": filled,
         }
-        for name, nothing in (("joints", np.nan), ("confidence", 0), ("evidence", 0), ("clothes", np.nan)):
+        for name, nothing in (
+            ("joints", np.nan),
+            ("confidence", 0),
+            ("evidence", 0),
+            ("clothes", np.nan),
+            ("hands", np.nan),
+        ):
             arrays[name][filled] = nothing
         times, known = stamps_ns - stamps_ns[0], self.stamps_ns - stamps_ns[0]
         for name in ("centers", "sizes"):
@@ -105,7 +129,9 @@ class History:
     def states(self) -> Iterator[State]:
         has_skeleton = np.isfinite(self.joints).sum(axis=(1, 2)) > 0
         for i, stamp_ns in enumerate(self.stamps_ns.tolist()):
-            skeleton = Skeleton(self.joints[i], self.confidence[i]) if has_skeleton[i] else None
+            skeleton = (
+                Skeleton(self.joints[i], self.confidence[i], self.hands[i]) if has_skeleton[i] else None
+            )
             box = self.centers[i], self.sizes[i], self.boxes[i]
             entity = Entity(
                 self.id, self.label, *box, skeleton, self.postures[i], filled=bool(self.filled[i])

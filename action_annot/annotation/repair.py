@@ -28,7 +28,7 @@ class Repairer:
 
     def __init__(self, draft: Draft, rig: Rig, settings: Settings) -> None:
         self._draft, self._rig, self._settings = draft, rig, settings
-        self._stamps_ns = draft.stamps_ns()
+        self._stamps_ns = np.array(draft.stamps_ns())
         self._people: list[Handler] = []
         self.log: list[Repair] = []
 
@@ -64,7 +64,7 @@ class Repairer:
         for one, other, stamp_ns in meetings(self._draft.raw_paths_of_people()):
             met_ns[one.id].append(stamp_ns)
             met_ns[other.id].append(stamp_ns)
-        return [piece for i in raw_ids for piece in cut_into_pieces(self._draft.raw_history(i), met_ns[i])]
+        return [piece for i in raw_ids for piece in cut_into_pieces(self._draft.history("raw", i), met_ns[i])]
 
     def _assemble(self, chain: Chain, track_id: int) -> History:
         previous = None
@@ -79,7 +79,7 @@ class Repairer:
                 reason = f"parted from raw track {piece.raw_id}, because {piece.cut}"
                 self.log.append(Repair(piece.first.stamp_ns, track_id, "cut", reason, _DOUBT_OF_CUT))
             previous = piece
-        parts = [self._draft.raw_history(p.raw_id, p.first.stamp_ns, p.last.stamp_ns) for p, _ in chain]
+        parts = [self._draft.history("raw", p.raw_id, p.first.stamp_ns, p.last.stamp_ns) for p, _ in chain]
         label, named = chain[0][0].label, [part for part in parts if part.label not in (PERSON, OBJECT)]
         if label == OBJECT and named:
             label = max(named, key=lambda part: len(part.stamps_ns)).label

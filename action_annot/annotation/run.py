@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 from time import perf_counter
 
+from action_annot.actions.repertoire import Repertoire
 from action_annot.actions.steady_postures import PostureRecogniser
+from action_annot.annotation.body_run import add_bodies
 from action_annot.annotation.completion import complete, describe
 from action_annot.annotation.prefetch import prefetched
 from action_annot.annotation.scenes import sampler, scene_of
@@ -14,17 +17,23 @@ from action_annot.annotation.summary import Summary
 from action_annot.annotation.writer import Draft, new_annotation
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.cell import Cell
+from action_annot.model.errors import BagError
 from action_annot.model.frames import Foreground, FrameSet, Rig
 from action_annot.perception.background_file import save_background
 from action_annot.perception.item_models import load_item_models
-from action_annot.perception.naming import ItemNamer
 from action_annot.perception.pose_network import PoseNetwork
+from action_annot.perception.pose_stage import PoseStage
 from action_annot.perception.scene import Scene
 from action_annot.perception.segmentation import Segmenter
-from action_annot.perception.skeletons import SkeletonEstimator
 from action_annot.perception.tracking import Tracker
-from action_annot.sensors.recording import Recording, Span, open_recording
+from action_annot.sensors.bag import Bag
+from action_annot.sensors.body_source import body_topic
+from action_annot.sensors.recording import Recording, Span
 from action_annot.sensors.sync import Group
+
+Segmented = tuple[FrameSet, Foreground]
+Progress = Callable[[int, int], None]
+"""Takes the work done, and the total."""
 
 
 @dataclass(frozen=True)
@@ -43,30 +52,52 @@ def annotate(
     folder: Path,
     options: Options,
     network: PoseNetwork,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Summary:
     started, summary, cell = perf_counter(), Summary(), options.cell
-    with open_recording(bag_path, cell) as recording:
-        span = recording.span(options.start_s, options.end_s)
+    repertoire = Repertoire(cell)
+    with Bag(bag_path) as bag:
+        recording = Recording(bag, cell)
+        topic = body_topic(bag, cell) if cell.body_tracker.topic or not recording.sources else None
+        if not topic and (problem := recording.problem()):
+            raise BagError(problem)
         with new_annotation(folder, overwrite=options.overwrite) as draft:
-            with summary.stage("background") as counts:
-                scene = scene_of(recording.placement, sampler(recording), options.background, cell, network)
-                save_background(draft.folder / BACKGROUND, scene.background)
-                counts["sensors"] = len(scene.rig.sensors)
-            foregrounds = _foregrounds(recording, span, scene, cell, summary)
-            for stamp_ns in _perceive(foregrounds, scene.rig, cell, network, draft, summary):
-                summary.frame_sets += 1
-                progress(stamp_ns - span[0], span[1] - span[0])
-            complete(draft, span, scene.rig, cell.settings, summary)
-            summary.notes = [*recording.notes, *scene.notes, *recording.losses()]
+            if topic:
+                seconds = options.start_s or 0, inf if options.end_s is None else options.end_s
+                scene, summary.notes = Scene(Rig(()), {}, ()), add_bodies(bag, topic, cell, seconds, draft)
+            else:
+                scene = _add_images(recording, options, network, draft, summary, progress)
+            stamps_ns = draft.stamps_ns()
+            span, summary.frame_sets = (stamps_ns[0], stamps_ns[-1]), len(stamps_ns)
+            complete(draft, span, scene, repertoire, summary)
             summary.duration_s, summary.wall_s = (span[1] - span[0]) / NS_PER_S, perf_counter() - started
             describe(draft, bag_path, options.background, span, scene.rig, cell, summary)
     return summary
 
 
-def _foregrounds(
+def _add_images(
+    recording: Recording,
+    options: Options,
+    network: PoseNetwork,
+    draft: Draft,
+    summary: Summary,
+    progress: Progress,
+) -> Scene:
+    span, cell = recording.span(options.start_s, options.end_s), options.cell
+    with summary.stage("background") as counts:
+        scene = scene_of(recording.placement, sampler(recording), options.background, cell, network)
+        save_background(draft.folder / BACKGROUND, scene.background)
+        counts["sensors"] = len(scene.rig.sensors)
+    segmented = _segmented(recording, span, scene, cell, summary)
+    for stamp_ns in _perceive(segmented, scene, cell, network, draft, summary):
+        progress(stamp_ns - span[0], span[1] - span[0])
+    summary.notes = [*recording.notes, *scene.notes, *recording.losses()]
+    return scene
+
+
+def _segmented(
     recording: Recording, span: Span, scene: Scene, cell: Cell, summary: Summary
-) -> Iterator[Foreground]:
+) -> Iterator[Segmented]:
     segmenter = Segmenter(scene.rig, scene.background, cell)
 
     def decode(group: Group) -> FrameSet:
@@ -75,42 +106,36 @@ def _foregrounds(
             counts["depth images"] = len(frame_set.frames)
         return frame_set
 
-    def segment(frame_set: FrameSet) -> Foreground:
+    def segment(frame_set: FrameSet) -> Segmented:
         with summary.stage("segmentation") as counts:
             foreground = segmenter.step(frame_set)
             counts["foreground points"] = len(foreground.points)
-        return foreground
+        return frame_set, foreground
 
     return prefetched(segment, prefetched(decode, recording.groups(span)), threads=1)
 
 
 def _perceive(
-    foregrounds: Iterator[Foreground],
-    rig: Rig,
+    segmented: Iterator[Segmented],
+    scene: Scene,
     cell: Cell,
     network: PoseNetwork,
     draft: Draft,
     summary: Summary,
 ) -> Iterator[int]:
     """Stores the raw result of each frame set, and gives its stamp."""
-    settings = cell.settings
-    tracker = Tracker(rig, settings.tracking)
-    estimator = SkeletonEstimator(rig, settings.skeletons, network)
-    recogniser = PostureRecogniser(rig.floor_known, settings.postures)
-    item_models = load_item_models(cell)
-    namer = item_models and ItemNamer(rig, item_models, settings.items, waits=True)
-    for foreground in foregrounds:
+    tracker = Tracker(scene.rig, cell.settings.tracking)
+    estimator = PoseStage(scene, cell.settings, network, load_item_models(cell), is_live=False)
+    recogniser = PostureRecogniser(scene.rig.floor_known, cell.settings.postures)
+    for frame_set, foreground in segmented:
         with summary.stage("tracking") as counts:
             tracks = tracker.step(foreground)
             counts["boxes"] = len(tracks.tracks)
         with summary.stage("skeletons") as counts:
-            poses = estimator.step(foreground, tracks)
+            poses = estimator.step(frame_set, foreground, tracks)
+            tracker.take_poses(poses)
             counts["skeletons"] = sum(pose.skeleton is not None for pose in poses.poses)
             counts["pose crops"] = sum(pose.looks for pose in poses.poses)
-        if namer:
-            with summary.stage("naming"):
-                poses = namer.step(foreground, tracks, poses)
-        tracker.take_poses(poses)
         with summary.stage("postures") as counts:
             postures = recogniser.step(tracks, poses)
             counts["postures"] = len(postures)

@@ -14,6 +14,7 @@ CREATE TABLE states (
   size_x REAL NOT NULL, size_y REAL NOT NULL, size_z REAL NOT NULL,
   boxes TEXT NOT NULL,     -- JSON: left, top, right and bottom by sensor.
   skeleton BLOB,           -- 15 x (x, y, z, confidence) as little-endian float32; NaN where unknown.
+                           -- Then, if a hand was found in depth, x, y, z of the left and of the right.
   posture TEXT,
   filled INTEGER NOT NULL, -- 1 where no sensor saw it, and it was interpolated.
   clothes BLOB,            -- CIELAB of the trunk and of the thighs, as 6 little-endian float32. Raw only.
@@ -29,7 +30,7 @@ CREATE TABLE intervals (
   start_ns INTEGER NOT NULL,
   end_ns INTEGER NOT NULL,
   start_place TEXT NOT NULL, mean_place TEXT NOT NULL, end_place TEXT NOT NULL,  -- JSON: x, y, z.
-  object_id INTEGER,  -- For the kind 'handling'.
+  object_id INTEGER,  -- The track of the item or the partner.
   source TEXT NOT NULL
 );
 

@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from time import perf_counter
 
+from action_annot.actions.repertoire import Repertoire
 from action_annot.annotation.completion import complete, describe
 from action_annot.annotation.store import BACKGROUND
 from action_annot.annotation.summary import Summary
 from action_annot.annotation.writer import new_annotation
 from action_annot.model.arrays import NS_PER_S
-from action_annot.model.cell import Cell
 from action_annot.model.tracks import Poses, Tracks
 from action_annot.perception.background_file import save_background
 from action_annot.perception.scene import Scene
@@ -19,9 +19,11 @@ from action_annot.perception.scene import Scene
 class Take:
     """End it with `finish` or `discard`."""
 
-    def __init__(self, folder: Path, cell: Cell, bag: Path | None, background: Path | None) -> None:
+    def __init__(
+        self, folder: Path, repertoire: Repertoire, bag: Path | None, background: Path | None
+    ) -> None:
         self.folder = folder
-        self._cell, self._bag, self._background = cell, bag, background
+        self._repertoire, self._bag, self._background = repertoire, bag, background
         self._open = ExitStack()
         self._draft = self._open.enter_context(new_annotation(folder))
         self._summary, self._started = Summary(), perf_counter()
@@ -38,12 +40,14 @@ class Take:
         summary, span = self._summary, self._span
         with self._open:
             save_background(self._draft.folder / BACKGROUND, scene.background)
-            complete(self._draft, span, scene.rig, self._cell.settings, summary)
+            complete(self._draft, span, scene, self._repertoire, summary)
             summary.duration_s, summary.wall_s = (
                 (span[1] - span[0]) / NS_PER_S,
                 perf_counter() - self._started,
             )
-            describe(self._draft, self._bag, self._background, span, scene.rig, self._cell, summary)
+            describe(
+                self._draft, self._bag, self._background, span, scene.rig, self._repertoire.cell, summary
+            )
         return summary
 
     def discard(self) -> None:

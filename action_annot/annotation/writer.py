@@ -21,12 +21,11 @@ from action_annot.annotation.rows import (
     INTERVAL_COLUMNS,
     REPAIR_COLUMNS,
     Row,
-    entity_from,
     entity_row,
     interval_row,
 )
-from action_annot.annotation.store import DATABASE, FORMAT_VERSION, Layer
-from action_annot.model.arrays import Ints
+from action_annot.annotation.store import DATABASE, FORMAT_VERSION
+from action_annot.annotation.tables import Layer, Tables
 from action_annot.model.errors import OutputError
 from action_annot.model.interval import Interval, Repair
 from action_annot.model.snapshot import PERSON, Snapshot
@@ -34,12 +33,12 @@ from action_annot.model.staging import staged
 from action_annot.model.tracks import Poses, Tracks, snapshot_of
 
 
-class Draft:
+class Draft(Tables):
     """An annotation in the making. Other files that belong to it go into `folder`."""
 
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder = folder
-        self._database = database
+        super().__init__(database)
 
     def set_meta(self, **values: Any) -> None:
         pairs = [(key, json.dumps(value)) for key, value in values.items()]
@@ -56,9 +55,6 @@ class Draft:
             "raw", ((snapshot.stamp_ns, e, *seen.get(e.id, (0, None))) for e in snapshot.entities)
         )
 
-    def stamps_ns(self) -> Ints:
-        return np.array([row[0] for row in self._database.execute("SELECT stamp_ns FROM frames ORDER BY 1")])
-
     def raw_ids(self) -> list[int]:
         rows = self._database.execute("SELECT DISTINCT track_id FROM states WHERE layer = 'raw' ORDER BY 1")
         return [row[0] for row in rows]
@@ -72,16 +68,10 @@ class Draft:
             _, stamps_ns, *center = zip(*group, strict=True)
             yield TrackPath(track_id, np.array(stamps_ns), np.transpose(center))
 
-    def raw_history(self, track_id: int, start_ns: int = 0, end_ns: int = 2**63 - 1) -> History:
-        rows = self._database.execute(
-            f"SELECT stamp_ns, evidence, clothes, {ENTITY_COLUMNS} FROM states INDEXED BY states_by_track "
-            "WHERE layer = 'raw' AND track_id = ? AND stamp_ns BETWEEN ? AND ? ORDER BY stamp_ns",
-            (track_id, start_ns, end_ns),
-        )
-        return History.of((r[0], entity_from(r[3:]), r[1], r[2] and np.frombuffer(r[2], "<f4")) for r in rows)
-
-    def add_final(self, history: History, intervals: Iterable[Interval]) -> None:
+    def add_final(self, history: History) -> None:
         self._add_states("final", history.states())
+
+    def add_intervals(self, intervals: Iterable[Interval]) -> None:
         self._insert("intervals", INTERVAL_COLUMNS, map(interval_row, intervals))
 
     def add_repairs(self, repairs: Iterable[Repair]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from action_annot.cli.console import note, progress_bar
-from action_annot.cli.options import BackgroundSource, CellFile, read_cell
+from action_annot.cli.options import BackgroundSource, CellFile, ExampleFolder, ModelFile, read_cell
 from action_annot.model.errors import OutputError
 
 
@@ -17,11 +17,13 @@ def annotate(
     ] = Path("annotations"),
     cell: CellFile = None,
     background: BackgroundSource = None,
+    model: ModelFile = None,
+    examples: ExampleFolder = None,
     start: Annotated[float | None, Option(help="Skip to this many seconds after the first image.")] = None,
     end: Annotated[float | None, Option(help="Stop this many seconds after the first image.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing annotation.")] = False,
 ) -> None:
-    """Find the people and objects in recordings, with their skeletons and postures."""
+    """Find the people and objects in recordings, with their skeletons, postures and actions."""
     from action_annot.perception.blazepose import BlazePose
 
     network = BlazePose()  # It loads while the rest is imported.
@@ -30,7 +32,7 @@ def annotate(
     from action_annot.annotation.writer import check_free
     from action_annot.sensors.bag import bag_name, bag_parts
 
-    options = run.Options(read_cell(cell), background, start, end, overwrite)
+    options = run.Options(read_cell(cell, model, examples), background, start, end, overwrite)
     jobs: dict[Path, Path] = {}
     for bag in bags:
         bag_parts(bag)

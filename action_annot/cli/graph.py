@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from action_annot.cli.console import note
-from action_annot.cli.options import BackgroundSource, CellFile, read_cell
+from action_annot.cli.options import BackgroundSource, CellFile, ExampleFolder, ModelFile, read_cell
 from action_annot.model.errors import BackgroundError, GraphError
 from action_annot.nodes.environment import node_environment
 from action_annot.nodes.supervisor import run_graph
@@ -29,6 +29,8 @@ def graph(
     ] = None,
     cell: CellFile = None,
     background: BackgroundSource = None,
+    model: ModelFile = None,
+    examples: ExampleFolder = None,
     namespace: Annotated[str, Option(help="Of the nodes and their topics.")] = NAMESPACE,
     network: Annotated[
         bool, Option("--network", help="Follow the ROS settings for reaching other hosts.")
@@ -48,14 +50,26 @@ def graph(
         raise BackgroundError(
             f"{background} does not exist. Give an empty bag, an annotation or a saved background."
         )
+    is_alone = bool(read_cell(cell).body_tracker.topic)
+    if is_alone and (bag or output):
+        raise GraphError(
+            "With body_tracker.topic, the graph neither replays nor records. Use `annotate` on a bag of it."
+        )
     if bag:
         output = output or Path("annotations")
         _check_replay(bag, cell, output)
-    else:
-        read_cell(cell)
-    paths = {"bag": bag, "cell": cell, "background": background, "output": output}
+    paths = {
+        "bag": bag,
+        "cell": cell,
+        "background": background,
+        "output": output,
+        "model": model,
+        "examples": examples,
+    }
     parameters = {name: str(path) for name, path in paths.items() if path} | {"use_sim_time": sim_time}
-    nodes = nodes_for(replay=bag is not None, record=output is not None)
+    nodes = (
+        ["action_recognition"] if is_alone else nodes_for(replay=bag is not None, record=output is not None)
+    )
     run_graph(nodes, namespace, parameters, node_environment(this_host_only=not network), note)
 
 

@@ -8,13 +8,26 @@ import sys
 
 import typer
 
-from action_annot.cli import annotate, demo, evaluate, export, graph, inspect, models, simulate
+from action_annot.cli import (
+    annotate,
+    demo,
+    evaluate,
+    export,
+    graph,
+    inspect,
+    models,
+    predict,
+    recognize,
+    segment,
+    simulate,
+    train,
+)
 from action_annot.cli.console import note
 from action_annot.model.errors import ActionAnnotError
 from action_annot.model.process import tune_process
 
 app = typer.Typer(
-    help="People, objects, 3D skeletons and postures from the fixed RGB-D sensors of a robot cell.",
+    help="People, objects, 3D skeletons and actions from the fixed RGB-D sensors of a robot cell.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -24,6 +37,10 @@ for command in (
     annotate.annotate,
     graph.graph,
     export.export,
+    train.train,
+    recognize.recognize,
+    segment.segment,
+    predict.predict,
     demo.demo,
     simulate.simulate,
     evaluate.evaluate,

@@ -20,10 +20,18 @@ BackgroundSource = Annotated[
         show_default="learned from the recording",
     ),
 ]
+ModelFile = Annotated[
+    Path | None,
+    Option("--model", metavar="MODEL", help="A recogniser from `train`.", show_default="the shipped one"),
+]
+ExampleFolder = Annotated[
+    Path | None,
+    Option("--examples", metavar="FOLDER", help="Has a sub-folder of example clips for each label."),
+]
 
 
-def read_cell(path: Path | None) -> "Cell":
+def read_cell(path: Path | None, model: Path | None = None, examples: Path | None = None) -> "Cell":
     from action_annot.model.cell import Cell
     from action_annot.model.cell_file import load_cell
 
-    return load_cell(path) if path else Cell()
+    return (load_cell(path) if path else Cell()).with_actions(model, examples)

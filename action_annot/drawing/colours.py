@@ -1,11 +1,13 @@
 """Colours as RGB from 0 to 255, the same in every picture."""
 
+from action_annot.model import labels
 from action_annot.model.interval import POSTURES
 from action_annot.model.snapshot import PERSON
 
 Rgb = tuple[int, int, int]
 
 PERSON_RGB, OBJECT_RGB = (220, 40, 40), (40, 110, 235)
+FORECAST_RGB = (200, 120, 255)
 ZONE_RGB = 240, 200, 0
 LEFT_RGB, RIGHT_RGB, MIDDLE_RGB = (255, 200, 0), (0, 225, 225), (255, 255, 255)
 
@@ -26,6 +28,17 @@ POSTURE_RGB: dict[str, Rgb] = dict(
         strict=True,
     )
 )
+
+# Pale, since names are written on them.
+KIND_RGB: dict[str, Rgb] = {
+    labels.ACTION: (190, 222, 245),
+    labels.TOOL: (250, 215, 160),
+    labels.PAIR: (235, 195, 220),
+    labels.TAUGHT: (185, 230, 200),
+    labels.MOTION: (225, 225, 225),
+    labels.ACTIVITY: (215, 200, 245),
+    labels.HANDLING: (211, 211, 211),
+}
 
 
 def class_rgb(label: str) -> Rgb:

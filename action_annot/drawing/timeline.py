@@ -1,65 +1,57 @@
-"""A chart of who was there when, in which posture, and who handled what."""
+"""A chart of who was there when, and what they did."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 
-import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from action_annot.drawing.colours import POSTURE_RGB, Rgb, class_rgb
+from action_annot.drawing.colours import KIND_RGB, POSTURE_RGB, Rgb, class_rgb
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.interval import Interval, TrackSpan
+from action_annot.model.labels import HANDLING, POSTURE, UNKNOWN
 from action_annot.model.snapshot import PERSON
 
-_MAX_ROWS = 60
-_WIDTH_IN, _ROW_IN, _ABOVE_IN, _BELOW_IN = 11, 0.32, 0.4, 0.95
+_MAX_TRACKS = 40
+_WIDTH_IN, _ROW_IN, _ABOVE_IN, _BELOW_IN = 11, 0.3, 0.4, 0.95
 _JOINED_S = 2.0
+_CHARACTERS_ACROSS = 150
 
 
 def draw_timeline(
     title: str, span: tuple[int, int], tracks: Sequence[TrackSpan], intervals: Sequence[Interval]
 ) -> Figure:
-    """A row for each track. If they are too many, people and then the longest are shown."""
+    """A row for each track, and one below a person's for each kind of label that they have.
+
+    If the tracks are too many, people and then the longest are shown.
+    """
     shown = sorted(tracks, key=lambda track: (track.label != PERSON, track.start_ns - track.end_ns))[
-        :_MAX_ROWS
+        :_MAX_TRACKS
     ]
     shown.sort(key=lambda track: (track.label != PERSON, track.track_id))
-    rows = {track.track_id: row for row, track in enumerate(shown)}
+    lanes = defaultdict(list)
+    for one in intervals:
+        if one.label != UNKNOWN:
+            lanes[one.object_id if one.kind == HANDLING else one.track_id, one.kind].append(one)
+    rows = [
+        (track, kind)
+        for track in shown
+        for kind in ((POSTURE, *KIND_RGB) if track.label == PERSON else (HANDLING,))
+        if lanes[track.track_id, kind] or kind == POSTURE or track.label != PERSON
+    ]
     height_in = _ABOVE_IN + _BELOW_IN + _ROW_IN * max(len(rows), 2)
     figure = Figure((_WIDTH_IN, height_in), dpi=100)
     axes = figure.add_axes((0.1, _BELOW_IN / height_in, 0.88, 1 - (_ABOVE_IN + _BELOW_IN) / height_in))
 
-    for row, track in enumerate(shown):
-        ends_s = (np.array([track.start_ns, track.end_ns]) - span[0]) / NS_PER_S
-        axes.plot(ends_s, [row, row], "|-", color=_shade(class_rgb(track.label)), zorder=0.5)
-    for one in intervals:
-        if one.object_id in rows:
-            start_s, length_s = (one.start_ns - span[0]) / NS_PER_S, (one.end_ns - one.start_ns) / NS_PER_S
-            axes.barh(rows[one.object_id], length_s, 0.7, start_s, color="lightgrey", edgecolor="white")
-            axes.text(
-                start_s,
-                rows[one.object_id],
-                f" {one.track_id} {one.label}",
-                va="center",
-                size=8,
-                clip_on=True,
-            )
-    intervals = [one for one in intervals if one.kind == "posture"]
-    bars = defaultdict(list)
-    for interval, after in zip(intervals, [*intervals[1:], None], strict=False):
-        # A bar reaches to the next one, so that the time between two frames does not show as a gap.
-        joins = (
-            after
-            and after.track_id == interval.track_id
-            and after.start_ns - interval.end_ns < _JOINED_S * NS_PER_S
-        )
-        end_ns = after.start_ns if after and joins else interval.end_ns
-        if interval.track_id in rows:
-            bar = (interval.start_ns - span[0]) / NS_PER_S, (end_ns - interval.start_ns) / NS_PER_S
-            bars[rows[interval.track_id], interval.label].append(bar)
-    for (row, label), spans in bars.items():
-        axes.broken_barh(spans, (row - 0.35, 0.7), color=_shade(POSTURE_RGB[label]))
+    names = []
+    for row, (track, kind) in enumerate(rows):
+        if is_first := kind in (POSTURE, HANDLING):
+            ends_s = [(stamp_ns - span[0]) / NS_PER_S for stamp_ns in (track.start_ns, track.end_ns)]
+            axes.plot(ends_s, [row, row], "|-", color=_shade(class_rgb(track.label)), zorder=0.5)
+        names.append(f"{track.label} {track.track_id}" if is_first else kind)
+        (_draw_postures if kind == POSTURE else _draw_labels)(axes, row, span, lanes[track.track_id, kind])
 
     left_out = f" ({len(shown)} of {len(tracks)} tracks)" if len(shown) < len(tracks) else ""
     axes.set_title(title + (left_out if tracks else " (nothing in view)"), loc="left", parse_math=False)
@@ -68,10 +60,36 @@ def draw_timeline(
         xlim=(0, max((span[1] - span[0]) / NS_PER_S, 0.1)),
         ylim=(max(len(rows), 1) - 0.4, -0.6),
     )
-    axes.set_yticks(range(len(shown)), [f"{track.label} {track.track_id}" for track in shown])
+    axes.set_yticks(range(len(rows)), names, parse_math=False)
     handles = [Patch(color=_shade(rgb), label=label) for label, rgb in POSTURE_RGB.items()]
     figure.legend(handles=handles, loc="lower center", ncols=len(handles), frameon=False)
     return figure
+
+
+def _draw_postures(axes: Axes, row: int, span: tuple[int, int], intervals: Sequence[Interval]) -> None:
+    bars, shades = [], []
+    for one, after in zip_longest(intervals, intervals[1:]):
+        # A bar reaches to the next one, so that the time between two frames does not show as a gap.
+        joins = after and after.start_ns - one.end_ns < _JOINED_S * NS_PER_S
+        bars.append(_bar(span, one.start_ns, after.start_ns if joins else one.end_ns))
+        shades.append(_shade(POSTURE_RGB[one.label]))
+    axes.broken_barh(bars, (row - 0.35, 0.7), facecolors=shades)
+
+
+def _draw_labels(axes: Axes, row: int, span: tuple[int, int], intervals: Sequence[Interval]) -> None:
+    """A name is written where its bar has room for half of it."""
+    bars = [_bar(span, one.start_ns, one.end_ns) for one in intervals]
+    shades = [_shade(KIND_RGB[one.kind]) for one in intervals]
+    axes.broken_barh(bars, (row - 0.35, 0.7), facecolors=shades, edgecolor="white")
+    for one, (start_s, _) in zip(intervals, bars, strict=True):
+        text = f" {one.track_id} {one.label}" if one.kind == HANDLING else f" {one.label}"
+        room = round(_CHARACTERS_ACROSS * (one.end_ns - one.start_ns) / max(span[1] - span[0], 1))
+        if 2 * room >= len(text):
+            axes.text(start_s, row, text[:room], va="center", size=8, clip_on=True, parse_math=False)
+
+
+def _bar(span: tuple[int, int], start_ns: int, end_ns: int) -> tuple[float, float]:
+    return (start_ns - span[0]) / NS_PER_S, (end_ns - start_ns) / NS_PER_S
 
 
 def _shade(rgb: Rgb) -> str:

@@ -7,13 +7,17 @@ import numpy as np
 from pydantic import AfterValidator, Field, PositiveFloat, ValidationInfo, model_validator
 from scipy.spatial.transform import Rotation
 
+from action_annot.model.activities import Activity, check_references
 from action_annot.model.arrays import Floats
 from action_annot.model.camera import Intrinsics
 from action_annot.model.section import CellPath, Point, Section
 from action_annot.model.settings import Settings
 from action_annot.model.snapshot import OBJECT, PERSON
 from action_annot.model.transforms import look_at, rigid
+from action_annot.model.work_plane import WorkPlane
 from action_annot.model.zone import Zone
+
+Topic = Annotated[str, Field(pattern=r"^(/[A-Za-z_]\w*)+$")]
 
 
 class PoseEntry(Section):
@@ -92,7 +96,7 @@ class RobotEntry(Section):
 
     urdf: CellPath
     packages: dict[str, CellPath] = Field(default_factory=dict)
-    joint_states: str | None = Field(default=None, pattern=r"^(/[A-Za-z_]\w*)+$")
+    joint_states: Topic | None = None
     base: BaseEntry | None = None
     tf_prefix: str = ""
     margin_m: float = Field(default=0.04, ge=0.01, le=0.3)
@@ -147,6 +151,20 @@ class Naming(Section):
     detector: HubModel | None = None
 
 
+class ActionSources(Section):
+    """`model` takes the shipped recogniser's place. `examples` has a sub-folder of clips for each label."""
+
+    model: CellPath | None = None
+    examples: CellPath | None = None
+
+
+class BodyTracker(Section):
+    """Another body tracker. `pose` is that of its messages' frame."""
+
+    topic: Topic | None = None
+    pose: PoseEntry | None = None
+
+
 class Cell(Section):
     version: Literal[1] = 1
     world_frame: str | None = None
@@ -158,7 +176,22 @@ class Cell(Section):
     parked: dict[str, Box] = Field(default_factory=dict)
     items: dict[Annotated[str, AfterValidator(_is_no_class)], ItemEntry] = Field(default_factory=dict)
     naming: Naming = Naming()
+    planes: dict[str, WorkPlane] = Field(default_factory=dict)
+    actions: ActionSources = ActionSources()
+    activities: dict[str, Activity] = Field(default_factory=dict)
+    body_tracker: BodyTracker = BodyTracker()
     settings: Settings = Settings()
+
+    @model_validator(mode="after")
+    def _has_no_wrong_reference(self) -> Self:
+        check_references(self.activities, self.exits | self.zones, self.items)
+        return self
+
+    def with_actions(self, model: Path | None, examples: Path | None) -> Self:
+        """What is given replaces the cell file's."""
+        model, examples = model or self.actions.model, examples or self.actions.examples
+        paths = {"model": model and model.absolute(), "examples": examples and examples.absolute()}
+        return self.model_copy(update={"actions": ActionSources(**paths)})
 
     @property
     def needs_separation(self) -> bool:

@@ -14,7 +14,7 @@ POSTURES = ("standing", "walking", "sitting", "bending", "kneeling", "crouching"
 class Interval:
     """Both ends are stamps of frame sets, and included. Places are world positions in metres.
 
-    The `kind` is posture, or handling: then `object_id` is what the person carries, pushes or climbs.
+    The kinds are listed in `labels`. `object_id` is the track of the item or the partner.
     """
 
     track_id: int
@@ -27,6 +27,13 @@ class Interval:
     end_place: tuple[float, float, float]
     object_id: int | None = None
     source: str = "model"
+
+    def overlaps(self, other: Self) -> bool:
+        return (
+            self.track_id == other.track_id
+            and self.start_ns <= other.end_ns
+            and other.start_ns <= self.end_ns
+        )
 
     @classmethod
     def runs(

@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 from math import nan
 
+# The kinds of label and interval.
+POSTURE, HANDLING, ACTION, PAIR, TOOL = "posture", "handling", "action", "pair", "tool"
+TAUGHT, MOTION, PATH, ACTIVITY, STEP = "taught", "motion", "path", "activity", "step"
+WRITING, ROLE, CONTACT = "writing", "role", "contact"
+
 UNKNOWN = "unknown"
 ACTIONS = (
     *("walk", "run", "sit_down", "stand_up", "pick_up", "carry", "push", "pull", "throw"),
@@ -14,7 +19,7 @@ PAIRS = ("approach", "depart", "shake_hands", "hand_over", "joint_carry")
 
 @dataclass(frozen=True)
 class Label:
-    """At one moment. The `kind` says which stage gave it: action, handling, taught, tool, pair, and so on.
+    """At one moment. The `kind` says which stage gave it.
 
     `progress` runs from 0 to 1, where it is known. `other_id` is the track of the partner or the item.
     """

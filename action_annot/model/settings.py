@@ -2,7 +2,12 @@
 
 from pydantic import Field
 
+from action_annot.model.forecast import PredictionSettings
+from action_annot.model.motion_settings import MotionSettings
+from action_annot.model.pair_settings import PairSettings
+from action_annot.model.recognition_settings import RecognitionSettings
 from action_annot.model.section import Section
+from action_annot.model.tool_settings import ToolSettings
 
 
 class SyncSettings(Section):
@@ -113,6 +118,10 @@ class SeparationSettings(Section):
     )
 
 
+ACTION_SECTIONS = "postures", "recognition", "prediction", "motions", "tools", "pairs"
+"""Those that the action stage uses."""
+
+
 class Settings(Section):
     sync: SyncSettings = SyncSettings()
     background: BackgroundSettings = BackgroundSettings()
@@ -120,5 +129,10 @@ class Settings(Section):
     skeletons: SkeletonSettings = SkeletonSettings()
     items: ItemSettings = ItemSettings()
     postures: PostureSettings = PostureSettings()
+    recognition: RecognitionSettings = RecognitionSettings()
+    prediction: PredictionSettings = PredictionSettings()
+    motions: MotionSettings = MotionSettings()
+    tools: ToolSettings = ToolSettings()
+    pairs: PairSettings = PairSettings()
     repair: RepairSettings = RepairSettings()
     separation: SeparationSettings = SeparationSettings()

@@ -30,6 +30,7 @@ class Joint(IntEnum):
 
 
 JOINT_NAMES = tuple(joint.name.lower() for joint in Joint)
+HAND_NAMES = "left_hand", "right_hand"
 
 SHOULDERS = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]
 ELBOWS = [Joint.LEFT_ELBOW, Joint.RIGHT_ELBOW]
@@ -55,15 +56,29 @@ BONES = (
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """`joints` (15, 3) in world metres, NaN where unknown; `confidence` (15,) from 0 to 1."""
+    """`joints` (15, 3) in world metres, NaN where unknown; `confidence` (15,) from 0 to 1.
+
+    `found_hands` (2, 3) is where the hands were seen in depth, NaN where they were not.
+    """
 
     joints: Floats
     confidence: Floats
+    found_hands: Floats | None = None
 
     @property
     def hands(self) -> Floats:
-        """The middles (2, 3) of the left and the right hand, if the wrists are straight."""
-        return self.joints[WRISTS] + _HAND_PER_FOREARM * (self.joints[WRISTS] - self.joints[ELBOWS])
+        """The middles (2, 3) of the left and the right hand."""
+        straight = straight_hands(self.joints)
+        return (
+            straight
+            if self.found_hands is None
+            else np.where(np.isnan(self.found_hands), straight, self.found_hands)
+        )
+
+
+def straight_hands(joints: Floats) -> Floats:
+    """The middles (..., 2, 3) of the hands of skeletons (..., 15, 3), if the wrists are straight."""
+    return joints[..., WRISTS, :] + _HAND_PER_FOREARM * (joints[..., WRISTS, :] - joints[..., ELBOWS, :])
 
 
 def joints_of(skeleton: Skeleton | None) -> Floats:

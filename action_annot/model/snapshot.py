@@ -1,18 +1,19 @@
 """The finished result for one frame set, and its form as a line of JSON."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any, Self
 
 import numpy as np
 
 from action_annot.model.arrays import Floats
-from action_annot.model.labels import Label
+from action_annot.model.labels import ACTION, HANDLING, PAIR, TAUGHT, TOOL, UNKNOWN, Label
 from action_annot.model.skeleton import JOINT_NAMES, Skeleton
 
 PERSON = "person"
 OBJECT = "object"
+_DEEDS = ACTION, TAUGHT, HANDLING, PAIR, TOOL
 
 PixelBox = tuple[int, int, int, int]
 """Left, top, right, bottom."""
@@ -39,13 +40,18 @@ class Entity:
     boxes: dict[str, PixelBox] = field(default_factory=dict)
     skeleton: Skeleton | None = None
     posture: str | None = None
-    actions: tuple[str, ...] = ()
     filled: bool = False
     labels: tuple[Label, ...] = ()
 
     @property
+    def actions(self) -> tuple[str, ...]:
+        """The names of what it is known to do, the recogniser's first."""
+        names = (label.name for kind in _DEEDS for label in self.labels if label.kind == kind)
+        return tuple(name for name in dict.fromkeys(names) if name != UNKNOWN)
+
+    @property
     def caption(self) -> str:
-        return f"{self.id} {self.posture or self.label}"
+        return f"{self.id} {', '.join(self.actions) or self.posture or self.label}"
 
     def to_json(self) -> dict[str, Any]:
         joints, confidence = {}, {}
@@ -63,6 +69,7 @@ class Entity:
             "joint_confidence": confidence,
             "posture": self.posture,
             "actions": list(self.actions),
+            "labels": [{"kind": one.kind, "name": one.name, "other_id": one.other_id} for one in self.labels],
             "filled": self.filled,
         }
 
@@ -83,8 +90,8 @@ class Entity:
             {sensor: tuple(box) for sensor, box in record.get("boxes", {}).items()},
             skeleton,
             record.get("posture"),
-            tuple(record.get("actions", ())),
             record.get("filled", False),
+            tuple(Label(ACTION, name) for name in record.get("actions", ())),
         )
 
 
@@ -94,6 +101,13 @@ class Snapshot:
 
     stamp_ns: int
     entities: tuple[Entity, ...]
+
+    def with_labels(self, labels: Mapping[int, Sequence[Label]]) -> Self:
+        """Adds these, which are by track id."""
+        entities = (
+            replace(e, labels=(*e.labels, *labels[e.id])) if e.id in labels else e for e in self.entities
+        )
+        return replace(self, entities=tuple(entities))
 
     def to_json(self) -> dict[str, Any]:
         return {"stamp_ns": self.stamp_ns, "objects": [entity.to_json() for entity in self.entities]}

@@ -44,6 +44,10 @@ class Zone(Section):
         """Metres over the floor from the nearest point of a `footprint_of`; 0 inside."""
         return max(float(self._core().distance(footprint)) - self._radius_m, 0.0)
 
+    def distances(self, points: Floats) -> Floats:
+        """The same from each of some points (n, 3)."""
+        return np.maximum(shapely.distance(self._core(), shapely.points(points[:, :2])) - self._radius_m, 0)
+
     def outline(self) -> Floats:
         """A closed line (n, 2). That of a point is a small ring."""
         return shapely.get_coordinates(self._core().buffer(self._radius_m or (0.03 if self.point else 0)))

@@ -31,7 +31,7 @@ from action_annot.sensors.recording import open_recording
 from action_annot.sensors.sync import Group
 from action_annot.srv import BackgroundFile
 from action_annot.wire.basics import origin_fields, origin_from
-from action_annot.wire.frames import colours_in, image_in, points_message, rig_from, rig_message
+from action_annot.wire.frames import colours_in, depths_in, points_message, rig_from, rig_message
 from action_annot.wire.robots import robot_messages, robots_from
 
 
@@ -65,10 +65,7 @@ class BackgroundSegmentation(GraphNode):
             self._begin(message, origin)
         # Colour serves only to find people who keep still, so the newest will do.
         colours = colours_in(self._colours) if self._colours else {}
-        pairs = {
-            sensor.name: (image_in(depth), colours.get(sensor.name))
-            for sensor, depth in zip(self._placement.sensors, message.depth, strict=True)
-        }
+        pairs = {name: (depth, colours.get(name)) for name, depth in depths_in(message).items()}
         with self.answering(origin):
             frame_set = self._decoder.decode(Group(origin.stamp_ns, pairs, robots_from(message)))
             self._study(frame_set, origin)

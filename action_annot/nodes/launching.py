@@ -11,7 +11,7 @@ from action_annot.nodes.environment import node_environment, shared_file
 from action_annot.nodes.table import NAMESPACE, nodes_for
 from launch import LaunchDescription
 
-_PATHS = "bag", "cell", "background", "output"
+_PATHS = "bag", "cell", "background", "output", "model", "examples"
 _RESTART_DELAY_S = 1.0
 _FINISHING_S = "3600"
 
@@ -22,6 +22,8 @@ def graph_description(*, replay: bool, output: str = "") -> LaunchDescription:
         "cell": ("", "The cell file."),
         "background": ("", "A saved background, an annotation, or a bag of the empty cell."),
         "output": (output, "The folder for annotations. If empty, nothing is recorded."),
+        "model": ("", "A recogniser from `train`."),
+        "examples": ("", "A folder with a sub-folder of example clips for each label."),
         "namespace": (NAMESPACE, "The namespace of the nodes and their topics."),
         "rviz": ("false", "Whether to open RViz."),
         "rviz_frame": ("world", "RViz's fixed frame: the one that sensor_sync logs."),

@@ -24,6 +24,9 @@ def declare_cell(node: Node, sections: Collection[str]) -> Cell:
     """The cell file, with its settings of these sections overridden by parameters like `tracking.voxel_m`."""
     path = declare_path(node, "cell", "The cell file.")
     cell, given = load_cell(path) if path else Cell(), {}
+    if "recognition" in sections:
+        model = declare_path(node, "model", "A recogniser from `train`.")
+        cell = cell.with_actions(model, declare_path(node, "examples", "A folder of example clips."))
     for section in sections:
         values = getattr(cell.settings, section)
         for name, schema in values.model_json_schema()["properties"].items():

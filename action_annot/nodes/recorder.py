@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from action_annot.actions.repertoire import Repertoire
 from action_annot.annotation.take import Take
 from action_annot.annotation.writer import check_free
 from action_annot.model.settings import Settings
@@ -14,8 +15,9 @@ from action_annot.nodes.parameters import declare_path
 from action_annot.nodes.scene_message import scene_from
 from action_annot.perception.scene import Scene
 from action_annot.sensors.bag import bag_name
+from action_annot.wire.actions import postures_from
 from action_annot.wire.basics import origin_from
-from action_annot.wire.results import poses_from, postures_from, tracks_from
+from action_annot.wire.results import poses_from, tracks_from
 
 
 class Recorder(GraphNode):
@@ -27,6 +29,7 @@ class Recorder(GraphNode):
         self._background = declare_path(self, "background", "Noted in the annotation.")
         if self.bag:
             check_free(self._output / bag_name(self.bag), overwrite=False)
+        self._repertoire = Repertoire(self.cell)
         self._scenes: dict[int, Scene] = {}
         self._epoch = 0
         self._current: Take | None = None
@@ -59,7 +62,7 @@ class Recorder(GraphNode):
                 self._finish()
                 self._epoch = origin.epoch
                 name = bag_name(self.bag) if self.bag else f"live-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
-                self._current = Take(self._output / name, self.cell, self.bag, self._background)
+                self._current = Take(self._output / name, self._repertoire, self.bag, self._background)
             poses = poses_from(parts["skeletons"]) if "skeletons" in parts else Poses(origin.stamp_ns, ())
             postures = postures_from(parts["actions"]) if "actions" in parts else {}
             if self._current:

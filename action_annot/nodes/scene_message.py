@@ -14,8 +14,9 @@ def scene_message(scene: Scene, header: Any, epoch: int) -> Any:
     backdrops = [scene.background[sensor.name] for sensor in scene.rig.sensors]
     depth = [depth_message(types, backdrop.depth_mm) for backdrop in backdrops]
     limit = [depth_message(types, backdrop.limit_mm) for backdrop in backdrops]
+    planes = [types.Point(x=x, y=y, z=z) for plane in scene.planes for x, y, z in plane.points]
     return types.Scene(
-        header=header, epoch=epoch, rig=rig_message(types, scene.rig), depth=depth, limit=limit
+        header=header, epoch=epoch, rig=rig_message(types, scene.rig), depth=depth, limit=limit, planes=planes
     )
 
 

@@ -13,6 +13,7 @@ from action_annot.nodes.base import GraphNode
 from action_annot.nodes.messages import types
 from action_annot.perception.separation import SeparationMonitor
 from action_annot.sensors.health import Level
+from action_annot.wire.actions import forecasts_from
 from action_annot.wire.basics import header_message, origin_from
 from action_annot.wire.robots import occupancy_from
 
@@ -23,6 +24,9 @@ class SeparationOutput:
         self._origin, self._taken_s, self._latency_s = Origin(0, "", 0, 0, 0, ()), -inf, 0.0
         self._publisher = node.publisher("separation")
         node.subscribe("occupancy", self._take, depth=5)
+        node.subscribe(
+            "predictions", lambda new: self._monitor.foresee(forecasts_from(new).values()), depth=1
+        )
         node.create_service(Trigger, "release_hidden", self._release)
 
     def publish(self, level: Level) -> None:

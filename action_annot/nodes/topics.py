@@ -15,6 +15,7 @@ TOPICS: dict[str, Any] = {
     "occupancy": types.Occupancy,
     "skeletons": types.Skeletons,
     "actions": types.Actions,
+    "predictions": types.Predictions,
     "status": types.Status,
     "separation": types.Separation,
     "heartbeats": types.NodeState,

@@ -23,12 +23,13 @@ from action_annot.nodes.scene_message import scene_from
 from action_annot.nodes.topics import TOPICS, qos_for
 from action_annot.perception.background import grid_points
 from action_annot.sensors.decoding import Decoder
+from action_annot.wire.actions import forecasts_from, labels_from, postures_from
 from action_annot.wire.frames import colours_in, foreground_from, rig_from
-from action_annot.wire.results import poses_from, postures_from, tracks_from
+from action_annot.wire.results import poses_from, tracks_from
 
 _DRAW_S = 0.1
 _PATH_LENGTH = 100
-_INPUTS = "colors", "foreground", "tracks", "skeletons", "actions"
+_INPUTS = "colors", "foreground", "tracks", "skeletons", "actions", "predictions"
 
 
 class Visualizer(GraphNode):
@@ -63,14 +64,17 @@ class Visualizer(GraphNode):
         points = np.concatenate([grid[np.isfinite(grid[..., 0])] for grid in grids])
         self._backdrop.publish(create_cloud_xyz32(message.header, points.astype(np.float32)))
 
-    def _draw(self, colours: Any, message: Any, tracks: Any, skeletons: Any, actions: Any) -> None:
+    def _draw(
+        self, colours: Any, message: Any, tracks: Any, skeletons: Any, actions: Any, predictions: Any
+    ) -> None:
         if time.monotonic() - self._drawn_s < _DRAW_S:
             return
         self._drawn_s, rig = time.monotonic(), rig_from(message.rig)
         foreground = foreground_from(message, Decoder(rig.sensors).colours(colours_in(colours)))
         snapshot = snapshot_of(tracks_from(tracks), poses_from(skeletons), postures_from(actions))
+        snapshot, forecasts = snapshot.with_labels(labels_from(actions)), forecasts_from(predictions)
         paths = self._extend_paths(tracks.origin.epoch, snapshot)
-        self._markers.publish(markers_for(message.header, snapshot.entities, paths, self.cell))
+        self._markers.publish(markers_for(message.header, snapshot.entities, paths, forecasts, self.cell))
         if self._cloud.get_subscription_count():
             self._cloud.publish(_coloured_cloud(message.header, foreground, rig))
         if self._overlay.get_subscription_count():

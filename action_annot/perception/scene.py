@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,12 +10,14 @@ from action_annot.model.camera import Sensor
 from action_annot.model.cell import Cell
 from action_annot.model.errors import BackgroundError
 from action_annot.model.frames import Frame, Rig, RobotPoses
+from action_annot.model.work_plane import WorkPlane
 from action_annot.perception.background import Backdrop, Background, learn_backdrop, on_grid
 from action_annot.perception.floor import stand_on_floor
 from action_annot.perception.pose_network import PoseNetwork
 from action_annot.perception.robot_body import bodies_of
 from action_annot.perception.robot_shadow import without_robots
 from action_annot.perception.still_people import uncover_still_people
+from action_annot.perception.work_planes import find_work_planes
 from action_annot.sensors.placement import Placement
 
 Sampler = Callable[[Sensor, int], Iterable[Frame]]
@@ -34,6 +37,10 @@ class Scene:
     rig: Rig
     background: Background
     notes: tuple[str, ...]
+
+    @cached_property
+    def planes(self) -> list[WorkPlane]:
+        return find_work_planes(self.rig, self.background) if self.background else []
 
 
 def learn_scene(placement: Placement, sample: Sampler, cell: Cell, network: PoseNetwork) -> Scene:

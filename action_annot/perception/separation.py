@@ -1,11 +1,15 @@
 """The stage that says how near anything may be to each zone and robot. It errs towards too near."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from math import inf
 
+import numpy as np
+
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.cell import Cell
+from action_annot.model.forecast import Forecast
 from action_annot.model.frames import RobotPoses
 from action_annot.model.occupancy import Occupancy
 from action_annot.model.origin import Origin
@@ -30,6 +34,7 @@ class Distance:
     uncertainty_m: float = inf
     link: str = ""
     track_id: int = 0
+    foreseen_m: float = -inf
 
     @property
     def least_m(self) -> float:
@@ -53,15 +58,22 @@ class SeparationMonitor:
         self._origin: Origin | None = None
         self._poses: RobotPoses = {}
         self._at_capture: Separation | None = None
+        self._forecasts: list[Forecast] = []
+        self._foreseen_m: list[float] | None = None
 
     @property
     def hidden_people(self) -> int:
         return sum(one.is_person for one in self._presences.hidden)
 
     def step(self, origin: Origin, occupancy: Occupancy) -> None:
-        self._origin, self._poses, self._at_capture = origin, occupancy.robots, None
+        self._origin, self._poses = origin, occupancy.robots
+        self._at_capture = self._foreseen_m = None
         if origin.sensors:
             self._presences.step(origin, occupancy)
+
+    def foresee(self, forecasts: Iterable[Forecast]) -> None:
+        """These replace the ones before."""
+        self._forecasts, self._foreseen_m = list(forecasts), None
 
     def release_hidden(self) -> None:
         """For when someone has made sure that nobody is hidden in the cell."""
@@ -79,12 +91,32 @@ class SeparationMonitor:
             return Separation(tuple(map(Distance, cell.zones)), tuple(map(Distance, cell.robots)), True)
         then = self._at_capture = self._at_capture or self._measure(origin.stamp_ns)
 
-        def aged(one: Distance, own_speed_m_s: float) -> Distance:
-            moved_m = (self._settings.speed_m_s + own_speed_m_s) * age_s
-            return replace(one, uncertainty_m=one.uncertainty_m + moved_m)
+        self._foreseen_m = self._foreseen_m or self._foresee(origin.stamp_ns)
+        foreseen_m = iter(self._foreseen_m)
 
-        robots = tuple(aged(one, cell.robots[one.name].max_speed_m_s) for one in then.robots)
-        return Separation(tuple(aged(one, 0) for one in then.zones), robots, False)
+        def aged(one: Distance, own_speed_m_s: float) -> Distance:
+            one = replace(
+                one, uncertainty_m=one.uncertainty_m + (self._settings.speed_m_s + own_speed_m_s) * age_s
+            )
+            return replace(one, foreseen_m=min(one.least_m, next(foreseen_m)))
+
+        zones = tuple(aged(one, 0) for one in then.zones)
+        return Separation(
+            zones, tuple(aged(one, cell.robots[one.name].max_speed_m_s) for one in then.robots), False
+        )
+
+    def _foresee(self, now_ns: int) -> list[float]:
+        """For each zone and then each robot, how near a predicted joint may come."""
+        fresh = [one for one in self._forecasts if abs(now_ns - one.stamp_ns) < one.horizons_s[-1] * NS_PER_S]
+        joints = np.reshape([one.joints for one in fresh], (-1, 3))
+        radii_m = np.ravel([one.radii_m for one in fresh])
+        known = np.isfinite(joints[:, 0] + radii_m)
+        joints, reach_m = joints[known], radii_m[known] + self._settings.error_m
+        distances_m = [zone.distances(joints) for zone in self._cell.zones.values()]
+        for name, body in self._bodies.items():
+            is_known = name in self._poses and len(joints)
+            distances_m.append(body.distances(self._poses[name], joints)[0] if is_known else reach_m + inf)
+        return [float(np.min(own - reach_m, initial=inf)) for own in distances_m]
 
     def _measure(self, now_ns: int) -> Separation:
         everyone = [*self._presences.seen, *self._presences.hidden]

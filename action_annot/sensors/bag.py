@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, Self
 
 from rosbags.rosbag2 import Reader, ReaderError
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from action_annot.model.errors import BagError
+from action_annot.sensors.pose_tree import PoseTree
+from action_annot.wire.bodies import BODIES_FIELDS, BODIES_TYPE
 
 _STORAGE_SUFFIXES = (".mcap", ".db3")
 
@@ -44,6 +46,8 @@ class Bag:
         self.counts: Counter[str] = Counter()
         for connection in connections:
             self.counts[connection.topic] += connection.msgcount
+            if connection.msgtype == BODIES_TYPE:
+                self._types.register(get_types_from_msg(BODIES_FIELDS, BODIES_TYPE))
 
     def __enter__(self) -> Self:
         return self
@@ -53,6 +57,12 @@ class Bag:
 
     def topics_of(self, *types: str) -> list[str]:
         return sorted(topic for topic, kind in self.types.items() if kind in types)
+
+    def static_poses(self) -> PoseTree:
+        tree = PoseTree()
+        for logged in self.read([topic for topic in self.types if topic.rpartition("/")[2] == "tf_static"]):
+            tree.add(logged.message.transforms)
+        return tree
 
     def read(
         self, topics: Collection[str], start_ns: int | None = None, stop_ns: int | None = None

@@ -1,7 +1,7 @@
 """From grouped messages to frames."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
@@ -13,6 +13,20 @@ from action_annot.model.frames import Frame, FrameSet, LazyColour
 from action_annot.sensors.discovery import Source, Stream
 from action_annot.sensors.sync import Group
 from action_annot.wire.images import decode_colour, decode_depth
+
+
+class _LazyFrames(Mapping[str, Frame]):
+    def __init__(self, names: list[str], decode: Callable[[str], Mapping[str, Frame]]) -> None:
+        self._names, self._decode = names, decode
+
+    def __getitem__(self, name: str) -> Frame:
+        return self._decode(name)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._names if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 class Decoder:
@@ -32,6 +46,11 @@ class Decoder:
             ) is not None:
                 frames[sensor.name] = Frame(depth_mm, self._lazy_colour(sensor, colour), group.robots)
         return FrameSet(group.stamp_ns, frames)
+
+    def lazily(self, stamp_ns: int, depths: Mapping[str, Any]) -> FrameSet:
+        """Depth alone, each image decoded when its frame is first asked for."""
+        decode = cache(lambda name: self.decode(Group(stamp_ns, {name: (depths.get(name), None)})).frames)
+        return FrameSet(stamp_ns, _LazyFrames(list(depths), decode))
 
     def colours(self, messages: Mapping[str, Any]) -> dict[str, LazyColour]:
         """By sensor, also for one that has no message."""

@@ -17,7 +17,7 @@ from action_annot.sensors.pose_tree import PoseTree
 FLOOR_FRAME = "floor"
 """The world frame's name where neither TF nor a cell file gives one."""
 
-_WORLD_FRAMES = ("world", "map")
+WORLD_FRAMES = ("world", "map")
 _MIN_MOUNTING_HEIGHT_M = 0.3
 
 
@@ -43,7 +43,7 @@ def place(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> Placement:
     # A driver's own tree is rooted in the camera, and says nothing of where that stands.
     mounted = all(np.linalg.norm(pose[:3, 3]) > _MIN_MOUNTING_HEIGHT_M for pose in poses.values())
     grounded = bool(poses and (cell.world_frame or mounted))
-    frame = world if grounded or cell.world_frame else _WORLD_FRAMES[0] if stated else FLOOR_FRAME
+    frame = world if grounded or cell.world_frame else WORLD_FRAMES[0] if stated else FLOOR_FRAME
     if stated:
         poses, grounded = (poses if grounded else {}) | stated, True
     elif not grounded:
@@ -68,7 +68,7 @@ def _world_frame(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> str:
     if cell.world_frame:
         return cell.world_frame.lstrip("/")
     chains = [tree.ancestors(_view_frame(source)) for source in sources]
-    named = (name for name in _WORLD_FRAMES if any(name in chain for chain in chains))
+    named = (name for name in WORLD_FRAMES if any(name in chain for chain in chains))
     return next(named, None) or Counter(chain[-1] for chain in chains).most_common(1)[0][0]
 
 

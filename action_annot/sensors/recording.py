@@ -20,7 +20,6 @@ from action_annot.sensors.bag import Bag, Logged
 from action_annot.sensors.decoding import Decoder
 from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source, find_sources
 from action_annot.sensors.placement import Placement, place
-from action_annot.sensors.pose_tree import PoseTree
 from action_annot.sensors.robot_history import TF, TF_STATIC, RobotHistory
 from action_annot.sensors.sync import Group, Stamped, Synchroniser
 from action_annot.wire.geometry import stamp_ns
@@ -51,10 +50,7 @@ class Recording:
     def placement(self) -> Placement:
         if not self.sources:
             return Placement((), False)
-        tree = PoseTree()
-        for logged in self.bag.read([t for t in self.bag.types if t.rpartition("/")[2] == "tf_static"]):
-            tree.add(logged.message.transforms)
-        return place(self.sources, tree, self._cell)
+        return place(self.sources, self.bag.static_poses(), self._cell)
 
     @cached_property
     def times(self) -> dict[str, Times]:

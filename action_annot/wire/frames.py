@@ -50,6 +50,13 @@ def image_in(picture: Any) -> Any | None:
     return next((image for image in (picture.raw, picture.compressed) if len(image.data)), None)
 
 
+def depths_in(message: Any) -> dict[str, Any]:
+    """The images of a FrameSet, by sensor; None for an absent one."""
+    return {
+        sensor.name: image_in(one) for sensor, one in zip(message.rig.sensors, message.depth, strict=True)
+    }
+
+
 def colours_in(message: Any) -> dict[str, Any]:
     """The images of a ColorSet, by sensor."""
     return dict(zip(message.sensors, map(image_in, message.color), strict=True))

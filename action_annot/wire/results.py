@@ -1,7 +1,6 @@
-"""Tracks, skeletons and postures, to and from messages."""
+"""Tracks and skeletons, to and from messages."""
 
 from array import array
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -52,21 +51,6 @@ def poses_from(message: Any) -> Poses:
     return Poses(stamp_ns(message), tuple(poses))
 
 
-def actions_message(types: Types, tracks: Tracks, postures: Mapping[int, str], origin: Origin) -> Any:
-    people = [
-        types.PersonActions(
-            id=t.id, center=xyz_message(types.Point, t.center), posture=postures.get(t.id, "")
-        )
-        for t in tracks.tracks
-        if t.label == PERSON
-    ]
-    return types.Actions(**origin_fields(types, origin), people=people)
-
-
-def postures_from(message: Any) -> dict[int, str]:
-    return {person.id: person.posture for person in message.people if person.posture}
-
-
 def _track_message(types: Types, track: Track) -> Any:
     boxes = [
         types.ImageBox(
@@ -108,6 +92,8 @@ def _pose_message(types: Types, pose: Pose) -> Any:
     if skeleton := pose.skeleton:
         message.joints = [xyz_message(types.Point, joint) for joint in skeleton.joints]
         message.hands = [xyz_message(types.Point, hand) for hand in skeleton.hands]
+        if skeleton.found_hands is not None:
+            message.hands_found = np.isfinite(skeleton.found_hands[:, 0]).tolist()
         message.confidence = skeleton.confidence.tolist()
     return message
 
@@ -115,6 +101,10 @@ def _pose_message(types: Types, pose: Pose) -> Any:
 def _skeleton_from(message: Any) -> Skeleton | None:
     if not len(message.joints):
         return None
-    return Skeleton(
-        np.array([xyz_from(joint) for joint in message.joints]), np.array(message.confidence, float)
+    joints, hands = (
+        np.array([xyz_from(point) for point in points]) for points in (message.joints, message.hands)
     )
+    found = (
+        np.where(np.array(message.hands_found)[:, None], hands, np.nan) if any(message.hands_found) else None
+    )
+    return Skeleton(joints, np.array(message.confidence, float), found)

@@ -19,7 +19,7 @@ def test_people_and_what_they_handle_keep_their_ids(simulated, network, tmp_path
     with Annotation(tmp_path / scene) as annotation:
         found = score(annotation.snapshots(), read_truth(bag))
         handled = sorted(
-            (one for one in annotation.intervals() if one.object_id), key=lambda one: one.start_ns
+            (one for one in annotation.intervals() if one.kind == "handling"), key=lambda one: one.start_ns
         )
     assert found.idf1 >= 0.98
     assert found.person_object_switches == 0

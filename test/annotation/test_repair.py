@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scenery import BLUE, RED, RIG, STANDING, stamp
 
+from action_annot.actions.repertoire import Repertoire
 from action_annot.annotation.store import Annotation
 from action_annot.annotation.take import Take
 from action_annot.model.cell import Cell
@@ -22,7 +23,7 @@ def repair(tmp_path):
     """`scene` gives the things at a time. Ten seconds at 10 Hz."""
 
     def run(scene):
-        take = Take(tmp_path / "a", Cell(), None, None)
+        take = Take(tmp_path / "a", Repertoire(Cell()), None, None)
         for step in range(100):
             things, stamp_ns = scene(step / 10), stamp(step / 10)
             tracks = Tracks(stamp_ns, tuple(track for track, _ in things), np.zeros(0, int))

@@ -11,7 +11,7 @@ def test_zones_exits_and_parked_boxes_each_get_a_marker_of_their_own():
     zones = {"ring": {"circle": {"center": [1, 2], "radius": 0.5}}, "spot": {"point": [0, 0]}}
     exits = {"door": {"polygon": [[0, 0], [1, 0], [0, 1]]}}
     cell = Cell.model_validate({"workspace": box, "parked": {"pallet": box}, "zones": zones, "exits": exits})
-    drawn = [marker for marker in markers_for(Header(), [], {}, cell).markers if marker.ns == "zones"]
+    drawn = [marker for marker in markers_for(Header(), [], {}, {}, cell).markers if marker.ns == "zones"]
     assert [marker.id for marker in drawn] == [0, 1, 2, 3, 4]
     assert all(len(marker.points) >= 4 for marker in drawn)
     assert [np.hypot(p.x - 1, p.y - 2) for p in drawn[2].points] == pytest.approx(

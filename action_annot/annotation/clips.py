@@ -1,0 +1,104 @@
+"""The people of an annotation as clips."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from action_annot.annotation.history import History
+from action_annot.annotation.meetings import TrackPath
+from action_annot.annotation.store import Annotation
+from action_annot.annotation.tables import Tables
+from action_annot.model.arrays import NS_PER_S, Floats, Ints
+from action_annot.model.clip import Clip
+from action_annot.model.interval import Interval
+from action_annot.model.labels import ACTION, TAUGHT, Stretch
+from action_annot.model.skeleton import HAND_NAMES, JOINT_NAMES, straight_hands
+from action_annot.model.snapshot import PERSON
+
+_MAX_BRIDGED_S, _MAX_BRIDGED_PERIODS = 0.3, 2.5
+
+
+@dataclass(frozen=True, eq=False)
+class Performer(TrackPath):
+    """A person's track, and their `clip`. That begins at `start_ns`, on a time grid that all people share."""
+
+    clip: Clip
+    start_ns: int
+
+    @classmethod
+    def of(cls, person: History, origin_ns: int, period_ns: int) -> Self:
+        first, last = np.round((person.stamps_ns[[0, -1]] - origin_ns) / period_ns).astype(int)
+        grid_ns = origin_ns + period_ns * np.arange(first, last + 1)
+        hands = np.where(np.isnan(person.hands), straight_hands(person.joints), person.hands)
+        joints = _resampled(person.stamps_ns, np.hstack([person.joints, hands]), grid_ns, period_ns)
+        clip = Clip(joints[:, None], (*JOINT_NAMES, *HAND_NAMES), NS_PER_S / period_ns, f"Person {person.id}")
+        return cls(person.id, person.stamps_ns, person.centers.copy(), clip, int(grid_ns[0]))
+
+    def cut(self, start_ns: int, end_ns: int) -> Self:
+        """With the clip between two stamps, at which the person is there."""
+        first, last = (
+            round((stamp - self.start_ns) * self.clip.fps / NS_PER_S) for stamp in (start_ns, end_ns)
+        )
+        clip = replace(self.clip, joints=self.clip.joints[first : last + 1])
+        return replace(self, clip=clip, start_ns=self.start_ns + round(first * NS_PER_S / self.clip.fps))
+
+    def stretch(self, interval: Interval, person: int = 0) -> Stretch:
+        start_s, end_s = (
+            (stamp - self.start_ns) / NS_PER_S for stamp in (interval.start_ns, interval.end_ns)
+        )
+        return Stretch(
+            person,
+            interval.kind,
+            interval.label,
+            start_s,
+            end_s + 1 / self.clip.fps,
+            other=interval.object_id,
+        )
+
+    def intervals(self, stretch: Stretch, other_id: int | None = None) -> list[Interval]:
+        """One, or none if no frame set falls within it."""
+        ends_s = np.array([stretch.start_s, stretch.end_s]) - 0.5 / self.clip.fps
+        start_ns, end_ns = self.start_ns + np.round(ends_s * NS_PER_S).astype(int)
+        return self.between(stretch.kind, stretch.name, start_ns, end_ns - 1, other_id)
+
+    def between(
+        self, kind: str, name: str, start_ns: int, end_ns: int, other_id: int | None
+    ) -> list[Interval]:
+        own = slice(*np.searchsorted(self.stamps_ns, [start_ns, end_ns + 1]))
+        stamps_ns = self.stamps_ns[own]
+        names = [name] * len(stamps_ns)
+        return Interval.runs(self.id, kind, stamps_ns, self.centers[own], names, other_id) if names else []
+
+
+def performers_in(tables: Tables) -> dict[int, Performer]:
+    """By track id."""
+    stamps_ns = tables.stamps_ns()
+    period_ns = int(np.median(np.diff(stamps_ns))) if len(stamps_ns) > 1 else NS_PER_S
+    ids = [track.track_id for track in tables.tracks() if track.label == PERSON]
+    return {one: Performer.of(tables.history("final", one), stamps_ns[0], period_ns) for one in ids}
+
+
+def labelled_clips_of(folder: Path) -> list[tuple[str, Clip]]:
+    """A clip for each interval of an action, `unknown` too, or of a taught example, which takes its place."""
+    with Annotation(folder) as annotation:
+        people, intervals = performers_in(annotation), annotation.intervals()
+    taught = [one for one in intervals if one.kind == TAUGHT]
+    actions = [one for one in intervals if one.kind == ACTION and not any(map(one.overlaps, taught))]
+    clips = [(one, people[one.track_id].cut(one.start_ns, one.end_ns).clip) for one in (*actions, *taught)]
+    return [
+        (one.label, replace(clip, source=f"{one.label} of person {one.track_id} in {folder}"))
+        for one, clip in clips
+    ]
+
+
+def _resampled(stamps_ns: Ints, values: Floats, at_ns: Ints, period_ns: int) -> Floats:
+    """Between the neighbours in time. NaN in a gap of the track."""
+    at_ns = at_ns.clip(stamps_ns[0], stamps_ns[-1])
+    after = np.searchsorted(stamps_ns, at_ns)
+    before = np.where(stamps_ns[after] == at_ns, after, after - 1)
+    gaps_ns = stamps_ns[after] - stamps_ns[before]
+    shares = (at_ns - stamps_ns[before]) / np.maximum(gaps_ns, 1)
+    shares[gaps_ns > max(_MAX_BRIDGED_S * NS_PER_S, _MAX_BRIDGED_PERIODS * period_ns)] = np.nan
+    return values[before] + shares[:, None, None] * (values[after] - values[before])
