@@ -12,7 +12,7 @@ demo: setup
 	$(BIN)/action-annot demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-colcon: setup
 	PATH=$(CURDIR)/$(BIN):$$PATH AMENT_PREFIX_PATH=$(CURDIR)/.venv CMAKE_PREFIX_PATH=$(CURDIR)/.venv \
@@ -36,5 +36,5 @@ benchmark: setup
 		$(wildcard cmake/* config/* launch/*.py msg/* rviz/* srv/*) action_annot/nodes/table.py
 	tools/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ros,colcon,items]'
+	$(BIN)/pip install --no-compile --constraint constraints.txt --editable '.[dev,ros,colcon,items]'
 	touch $@

@@ -1,7 +1,9 @@
+import fcntl
+import os
 import signal
 import sys
 from dataclasses import dataclass
-from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,9 @@ from action_annot.simulation.run import simulate
 
 
 def pytest_configure():
+    # Test processes run side by side, and idle threads would spin on each other's cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A shell's background job ignores SIGINT, and the commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -32,29 +37,37 @@ def network():
 
 
 @pytest.fixture(scope="session")
-def simulated(tmp_path_factory):
-    """Makes a bag once for each set of options. Nothing was tuned on its seed."""
+def made_once(tmp_path_factory):
+    """Calls `make` with a new path for each key, once among all the processes that run tests."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
 
-    @cache
+    def get(key, name, make):
+        (folder := shared / sha256(repr(key).encode()).hexdigest()[:12]).mkdir(exist_ok=True)
+        with (folder / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / name).exists():
+                make(folder / name)
+        return folder / name
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def simulated(made_once):
+    """Makes a bag for each set of options. Nothing was tuned on its seed."""
+
     def make(scene, **options):
-        bag = tmp_path_factory.mktemp("simulated") / scene
-        simulate(bag, SimulationOptions(scene, **{"seed": 100} | options))
-        return bag
+        options = SimulationOptions(scene, **{"seed": 100} | options)
+        return made_once(options, scene, lambda bag: simulate(bag, options))
 
     return make
 
 
 @pytest.fixture(scope="session")
-def annotated(tmp_path_factory, network):
-    """Annotates a bag once, with no options."""
-
-    @cache
-    def make(bag):
-        folder = tmp_path_factory.mktemp("annotations") / bag.name
-        annotate(bag, folder, Options(), network)
-        return folder
-
-    return make
+def annotated(made_once, network):
+    """Annotates a bag with no options."""
+    return lambda bag: made_once(bag, bag.name, lambda folder: annotate(bag, folder, Options(), network))
 
 
 @pytest.fixture(scope="session")

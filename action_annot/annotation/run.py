@@ -27,7 +27,6 @@ from action_annot.perception.scene import Scene
 from action_annot.perception.segmentation import Segmenter
 from action_annot.perception.tracking import Tracker
 from action_annot.sensors.bag import Bag
-from action_annot.sensors.body_source import body_topic
 from action_annot.sensors.recording import Recording, Span
 from action_annot.sensors.sync import Group
 
@@ -58,7 +57,7 @@ def annotate(
     repertoire = Repertoire(cell)
     with Bag(bag_path) as bag:
         recording = Recording(bag, cell)
-        topic = body_topic(bag, cell) if cell.body_tracker.topic or not recording.sources else None
+        topic = recording.body_topic
         if not topic and (problem := recording.problem()):
             raise BagError(problem)
         with new_annotation(folder, overwrite=options.overwrite) as draft:

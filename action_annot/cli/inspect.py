@@ -14,15 +14,24 @@ if TYPE_CHECKING:
 
 
 def inspect(
-    bag: Annotated[Path, Argument(help="A rosbag2 folder, or an .mcap or .db3 file.")],
+    bag: Annotated[Path, Argument(help="A rosbag2 folder, an .mcap or .db3 file, or an annotation.")],
     cell: CellFile = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as one line of JSON.")] = False,
 ) -> None:
-    """Report a recording's sensors, their rates, drops and skew, and its usable time range."""
+    """Report a recording's sensors, their rates, drops and skew, and its usable time range.
+
+    Of an annotation, list the tracks, their intervals and the doubtful moments.
+    """
+    from action_annot.annotation.contents import contents, lines_of
+    from action_annot.annotation.store import DATABASE, Annotation
     from action_annot.sensors.bag import Bag
     from action_annot.sensors.inspection import inspect_recording
     from action_annot.sensors.recording import Recording
 
+    if (bag / DATABASE).is_file():
+        with Annotation(bag) as annotation:
+            print(json.dumps(contents(annotation)) if as_json else "\n".join(lines_of(annotation)))
+        return
     with Bag(bag) as opened:
         report = inspect_recording(Recording(opened, read_cell(cell)))
     print(json.dumps(asdict(report)) if as_json else _text(report))

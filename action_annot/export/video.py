@@ -42,6 +42,8 @@ def overlays(annotation: Annotation, blur: bool) -> Iterator[Image]:
         raise BagError(
             f"{annotation.folder} was recorded live, without images. Record a bag, and annotate that."
         )
+    if not annotation.rig.sensors:
+        raise BagError(f"{annotation.folder} was made from skeletons alone, so it has no images to draw on.")
     bag_path, sensors = Path(annotation.meta["bag"]), annotation.rig.sensors
     if not bag_path.exists():
         raise BagError(

@@ -60,6 +60,9 @@ class Report:
 def inspect_recording(recording: Recording) -> Report:
     bag, problem = recording.bag, recording.problem()
     topics = {topic: bag.counts[topic] for topic in sorted(bag.types)}
+    if recording.body_topic:
+        notes = [f"Another body tracker's skeletons on {recording.body_topic} are used, and no images."]
+        return Report(str(bag.path), topics, None, 0.0, None, [], notes, None)
     if not recording.sources:
         return Report(str(bag.path), topics, None, 0.0, None, [], [], problem)
     first_ns, last_ns = recording.span()

@@ -17,6 +17,7 @@ from action_annot.model.cell import Cell
 from action_annot.model.errors import BagError
 from action_annot.model.frames import FrameSet
 from action_annot.sensors.bag import Bag, Logged
+from action_annot.sensors.body_source import body_topic
 from action_annot.sensors.decoding import Decoder
 from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source, find_sources
 from action_annot.sensors.placement import Placement, place
@@ -75,8 +76,13 @@ class Recording:
             history.add(topic, message, log_ns)
         return history
 
+    @cached_property
+    def body_topic(self) -> str | None:
+        """Another body tracker's, which is used if the cell file names it or there is no depth."""
+        return body_topic(self.bag, self._cell) if self._cell.body_tracker.topic or not self.sources else None
+
     def problem(self) -> str | None:
-        """Why nothing can be annotated, if so."""
+        """Why its images cannot be annotated, if so."""
         if not self.sources:
             topics = ", ".join(sorted(self.bag.types)) or "none"
             cause = " ".join(self.notes) or "Record a depth image with its camera_info."

@@ -5,6 +5,7 @@ import pytest
 from scenery import column, stamp, write_urdf
 
 from action_annot.model.cell import Cell
+from action_annot.model.forecast import Forecast
 from action_annot.model.occupancy import Occupancy
 from action_annot.model.origin import Origin
 from action_annot.perception.separation import SeparationMonitor, Source
@@ -117,3 +118,17 @@ def test_a_robot_names_its_nearest_link_and_is_never_clear_without_a_pose(tmp_pa
     assert later.least_m == pytest.approx(now.least_m - 0.1 * (1.6 + 2))
     see(monitor, 0.1)
     assert monitor.after(0).robots[0].least_m == -inf
+
+
+def test_a_prediction_only_ever_shortens_the_distance_foreseen():
+    def foreseen(x, made_s):
+        monitor, joints = monitor_of(), np.full((2, 15, 3), (x, 0.0, 1.0))
+        least_m = see(monitor, 2, {1: column(3, 0)}, [1]).least_m
+        monitor.foresee(
+            [Forecast(stamp(made_s), np.array([0, 1]), joints, np.full((2, 15), 0.3), [], [], {}, None)]
+        )
+        found = monitor.after(0).zones[0]
+        assert found.least_m == least_m == pytest.approx(2.57, abs=0.01)
+        return found.foreseen_m
+
+    assert [foreseen(1.5, 2), foreseen(5, 2), foreseen(1.5, 0)] == pytest.approx([1.1, 2.57, 2.57], abs=0.01)

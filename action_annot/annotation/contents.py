@@ -1,0 +1,43 @@
+"""What an annotation holds, as text."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from action_annot.annotation.store import Annotation
+from action_annot.model.arrays import NS_PER_S
+from action_annot.model.labels import UNKNOWN
+
+
+def contents(annotation: Annotation) -> dict[str, list[dict[str, Any]]]:
+    """Times are seconds from the first frame set. The most doubtful repairs come first."""
+    first_ns = annotation.meta["span_ns"][0]
+    parts: dict[str, Sequence[Any]] = {
+        "tracks": annotation.tracks(),
+        "intervals": annotation.intervals(),
+        "repairs": annotation.repairs(),
+    }
+    return {
+        name: [
+            dict(
+                (f"{key[:-3]}_s", round((value - first_ns) / NS_PER_S, 3))
+                if key.endswith("_ns")
+                else (key, value)
+                for key, value in vars(row).items()
+            )
+            for row in rows
+        ]
+        for name, rows in parts.items()
+    }
+
+
+def lines_of(annotation: Annotation) -> Iterator[str]:
+    held = contents(annotation)
+    for track in held["tracks"]:
+        yield "{label} {track_id}: {start_s:.1f} s to {end_s:.1f} s".format_map(track)
+        for one in held["intervals"]:
+            if one["track_id"] == track["track_id"] and one["label"] != UNKNOWN:
+                other = f" (with {one['object_id']})" if one["object_id"] else ""
+                yield "  {start_s:7.1f} {end_s:7.1f}  {kind:<9} {label}".format_map(one) + other
+    doubts = [repair for repair in held["repairs"] if repair["doubt"]]
+    yield "Worth a look, the most doubtful first:" if doubts else "Nothing is doubtful."
+    yield from ("  {stamp_s:7.1f} s  track {track_id} {action}: {reason}".format_map(one) for one in doubts)
