@@ -8,14 +8,14 @@ import os
 import subprocess
 import time
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import rclpy
-from common import COMMAND, heading, row, simulated, stock
+from common import COMMAND, DATA, heading, row, simulated, stock
 from drivers import Drivers
 from rclpy.executors import SingleThreadedExecutor
 
@@ -28,7 +28,16 @@ RATE_HZ, BAG_S, WARM_UP_S, MEASURED_S = 30, 6, 3, 30
 SCENE = "--scene", "pair", "--rate", RATE_HZ, "--duration", BAG_S, "--seed", 101
 
 
-def listen(bag: Path, folder: Path) -> tuple[list[int], dict[str, dict[int, float]]]:
+def examples_in(folder: Path) -> Path:
+    """Fifty clips, of all of hdm05's labels."""
+    clips = sorted((DATA / "skeletons" / "hdm05").glob("*/*/*.npz"), key=lambda path: path.parts[::-1])
+    for index, clip in enumerate(clips[:: len(clips) // 50][:50]):
+        (folder / "examples" / clip.parent.name).mkdir(parents=True, exist_ok=True)
+        (folder / "examples" / clip.parent.name / f"{index}.npz").symlink_to(clip)
+    return folder / "examples"
+
+
+def listen(bag: Path, folder: Path, *options: str | Path) -> tuple[list[int], dict[str, dict[int, float]]]:
     """The stamps sent, and by topic the milliseconds that each took to be answered in full."""
     node, executor = rclpy.create_node("benchmark"), SingleThreadedExecutor()
     executor.add_node(node)
@@ -47,7 +56,7 @@ def listen(bag: Path, folder: Path) -> tuple[list[int], dict[str, dict[int, floa
         node.create_subscription(TOPICS[topic], f"/action_annot/{topic}", partial(note, topic), 30)
     with Drivers(node, bag, RATE_HZ) as drivers:
         (folder / "cell.yaml").write_text(json.dumps(drivers.cell()))
-        with subprocess.Popen([COMMAND, "graph", "--cell", folder / "cell.yaml"]) as graph:
+        with subprocess.Popen([COMMAND, "graph", "--cell", folder / "cell.yaml", *options]) as graph:
             try:
                 while not latencies["actions"] and graph.poll() is None:
                     spin(0.5)
@@ -70,10 +79,14 @@ def main(folder: Path) -> None:
         "Capture to `actions`: median, 95th percentile",
         "Stock, per frame set",
     )
-    for title, options in (("Raw", ["--raw"]), ("JPEG and PNG", [])):
-        bag = simulated(*SCENE, *options)
-        stock_ms = 1000 * stock(bag, folder)[0].seconds / (RATE_HZ * BAG_S)
-        sent, latencies = listen(bag, folder)
+    raw, stock_s = simulated(*SCENE, "--raw"), cache(lambda bag: stock(bag, folder)[0].seconds)
+    for title, bag, *options in (
+        ("Raw", raw),
+        ("Raw, with 50 taught examples", raw, "--examples", examples_in(folder)),
+        ("JPEG and PNG", simulated(*SCENE)),
+    ):
+        stock_ms = 1000 * stock_s(bag) / (RATE_HZ * BAG_S)
+        sent, latencies = listen(bag, folder, *options)
         tracked = np.mean([stamp in latencies["tracks"] for stamp in sent])
         answered = [latencies["actions"][stamp] for stamp in sent if stamp in latencies["actions"]]
         delays = "{:.0f} ms, {:.0f} ms".format(*np.percentile(answered, [50, 95]))

@@ -31,7 +31,10 @@ class Track:
 
 @dataclass(frozen=True, eq=False)
 class Tracks:
-    """The tracks in view. `owners` (n,) holds the track id of each foreground point, or 0."""
+    """The tracks in view. `owners` (n,) holds the id of each foreground point, or 0.
+
+    It also holds those of settled objects, which are not listed.
+    """
 
     stamp_ns: int
     tracks: tuple[Track, ...]

@@ -18,10 +18,10 @@ def occupancy_of(foreground: Foreground, tracks: Tracks, cell: Cell) -> Occupanc
     """What belongs to no track stays, unless it is a speck."""
     voxels = voxelise(foreground.points, foreground.areas, _VOXEL_M)
     owners, views = np.zeros(len(voxels.areas), np.int64), np.zeros(len(voxels.areas), np.uint8)
-    for track in tracks.tracks:
-        own = tracks.owners == track.id
+    for track_id in np.unique(tracks.owners[tracks.owners > 0]):
+        own = tracks.owners == track_id
         members = voxels.of_point[own]
-        owners[members] = track.id
+        owners[members] = track_id
         views[members] = np.sum(np.bincount(foreground.sensors[own], foreground.areas[own]) >= _GOOD_VIEW_M2)
     kept = np.bincount(voxels.blobs, voxels.areas)[voxels.blobs] >= cell.settings.separation.min_area_m2
     kept |= owners > 0

@@ -55,7 +55,7 @@ class Tracker:
         self._start(voxels, owners, unclaimed, stamp_ns, is_parted=False)
         self._start(voxels, owners, burdens, stamp_ns, is_parted=True)
         listed = self._listed(stamp_ns)
-        owners = (owners * np.isin(owners, [target.id for target in listed]))[voxels.of_point]
+        owners = owners[voxels.of_point]
         return Tracks(stamp_ns, tuple(self._describe(t, foreground, owners) for t in listed), owners)
 
     def _restore_id(self, target: Target) -> None:

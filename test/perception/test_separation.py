@@ -2,13 +2,16 @@ from math import inf
 
 import numpy as np
 import pytest
-from scenery import column, stamp, write_urdf
+from scenery import RIG, column, foreground, stamp, write_urdf
 
 from action_annot.model.cell import Cell
 from action_annot.model.forecast import Forecast
 from action_annot.model.occupancy import Occupancy
 from action_annot.model.origin import Origin
+from action_annot.model.tracks import Pose, Poses
+from action_annot.perception.occupancy import occupancy_of
 from action_annot.perception.separation import SeparationMonitor, Source
+from action_annot.perception.tracking import Tracker
 from action_annot.sensors.urdf import Urdf
 
 ORIGIN = {"middle": {"point": [0, 0]}}
@@ -132,3 +135,18 @@ def test_a_prediction_only_ever_shortens_the_distance_foreseen():
         return found.foreseen_m
 
     assert [foreseen(1.5, 2), foreseen(5, 2), foreseen(1.5, 0)] == pytest.approx([1.1, 2.57, 2.57], abs=0.01)
+
+
+def test_settled_objects_still_count_unless_they_are_parked():
+    parked = {str(x): {"min": [x - 0.5, -0.5, 0], "max": [x + 0.5, 0.5, 2]} for x in (-1, 1)}
+    cell = Cell.model_validate({"zones": ORIGIN, "parked": parked, "settings": {"tracking": {"settle_s": 1}}})
+    tracker, monitor = Tracker(RIG, cell.settings.tracking), SeparationMonitor(cell)
+    for time in np.arange(0, 2, 0.25):
+        seen = foreground(time, column(-1, 0), column(1, 0), column(3, 0))
+        tracks = tracker.step(seen)
+        tracker.take_poses(Poses(tracks.stamp_ns, tuple(Pose(one.id, None, -4, 1) for one in tracks.tracks)))
+        monitor.step(
+            Origin(stamp(time), "world", 1, 1, stamp(time + 1), ("cam1",)), occupancy_of(seen, tracks, cell)
+        )
+    assert not tracks.tracks
+    assert monitor.after(0).zones[0].distance_m == pytest.approx(2.82, abs=0.03)
