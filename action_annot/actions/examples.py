@@ -52,6 +52,19 @@ def performers(clip: Clip) -> list[int]:
     return sorted(people, key=lambda person: -np.nansum(people[person][:, MOVES] ** 2))
 
 
+def _forms(example: Performance, kept: Mask, paired: bool) -> list[tuple[Performance, float]]:
+    """Each with the factor on its distances. A side that has fewer of the kept joints is left out."""
+    joints, fps = example if paired else (example.joints[:, :1], example.fps)
+    sides = (joints, 1.0), (joints[:, :, _OTHER_SIDE] * [1, -1, 1], _OTHER_SIDE_COST)
+    counts = [np.count_nonzero(Performance(side, fps).seen & kept) for side, _ in sides]
+    return [
+        (Performance(np.roll(side, swap, axis=1), fps), cost)
+        for (side, cost), count in zip(sides, counts, strict=True)
+        for swap in range(joints.shape[1])
+        if count == max(counts)
+    ]
+
+
 class Lesson:
     """What the examples teach about some of the joints.
 
@@ -63,11 +76,8 @@ class Lesson:
         self.kept = kept
         self.forms: list[Floats] = []
         views, owners, costs = [], [], []
-        for index, (_, (joints, fps)) in enumerate(examples):
-            orders = (joints, joints[:, ::-1])[: joints.shape[1]] if paired else (joints[:, :1],)
-            sides = [(order, 1.0) for order in orders]
-            sides += [(order[:, :, _OTHER_SIDE] * [1, -1, 1], _OTHER_SIDE_COST) for order in orders]
-            for form, cost in ((Performance(side, fps), cost) for side, cost in sides):
+        for index, (_, example) in enumerate(examples):
+            for form, cost in _forms(example, kept, paired):
                 if features := form.features(kept):
                     self.forms.append(features[0])
                     views.append(form.views(features, paired))

@@ -20,7 +20,6 @@ class KernelMachine:
 
     def __init__(self, distances: Floats, classes: Ints) -> None:
         distances = (distances + distances.swapaxes(1, 2)) / 2
-        # Examples with no joint in common are as far apart as can be, and must not set the scale.
         self._width = max(2 * float(np.median(distances)), _MIN_WIDTH)
         self._kernels = np.exp(-distances / self._width)
         self._targets = np.eye(classes.max() + 1)[classes]

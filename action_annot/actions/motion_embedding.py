@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from action_annot.actions.motion_features import MOVES, RATE_HZ, is_seen, mirrored, weighted
 from action_annot.model.arrays import Floats
 
-SIZE = 1024
+SIZE = 2048
 _BLOCK_FRAMES = 3
 BLOCK_S = _BLOCK_FRAMES / RATE_HZ
 

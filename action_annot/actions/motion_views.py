@@ -16,7 +16,7 @@ from action_annot.model.skeleton import WRISTS, Joint
 Views = dict[str, Floats]
 """Each is (steps, values). A value is NaN if it needs a joint that was not seen."""
 
-# What a squared distance counts for, before anything is learned from the examples.
+# With these, unrelated motions are at a squared distance of about 1 in each view.
 WEIGHTS = {
     "path": 0.13,
     "shape": 1.6,
@@ -38,6 +38,7 @@ _STILL = 1e-6
 _MIN_SEEN_SHARE = 0.3
 _ANGLE_BONES = np.array([[2, 3, 6, 7, 6, 2, 4, 0, 0], [4, 5, 8, 9, 7, 3, 5, 6, 7]])
 _ANGLE_WEIGHTS = np.array([2, 1, 1, 1, 1, 1, 1, 1, 0.7, 0.7, *[1] * 9])
+_UNRELATED = 1.0
 _BATCH_CELLS = 2_000_000
 
 
@@ -96,24 +97,25 @@ class Gallery:
 
     def __init__(self, motions: Sequence[Views]) -> None:
         self._count = len(motions)
-        self._frames = {
-            name: Frames(np.stack([motion[name] for motion in motions], axis=1).reshape(-1, view.shape[1]))
-            for name, view in motions[0].items()
-        }
+        stacks = {name: np.stack([motion[name] for motion in motions], axis=1) for name in motions[0]}
+        self._frames = {name: Frames(np.concatenate(stack)) for name, stack in stacks.items()}
+        self._known = {name: np.isfinite(stack[0]).T.astype(np.float32) for name, stack in stacks.items()}
 
     def distances(self, motions: Sequence[Views]) -> Floats:
         """Squared and weighted, as (views, these motions, the gallery's)."""
         batch = max(1, _BATCH_CELLS // (self._count * len(_STEPS) ** 2))
-        result = np.empty((len(self._frames), len(motions), self._count))
-        for index, name in enumerate(self._frames):
-            for first in range(0, len(motions), batch):
-                some = np.stack([motion[name] for motion in motions[first : first + batch]], axis=1)
-                steps, count, width = some.shape
-                costs = self._frames[name].distances(some.reshape(-1, width))
-                costs = costs.reshape(steps, count, steps, -1).swapaxes(1, 2)
-                distance = warp(costs)[-1, -1] if steps > 1 else costs[0, 0]
-                result[index, first : first + batch] = WEIGHTS[name] * distance**2
-        return result
+        batches = [motions[first : first + batch] for first in range(0, len(motions), batch)]
+        return np.hstack([[self._in_view(name, some) for name in self._frames] for some in batches])
+
+    def _in_view(self, name: str, motions: Sequence[Views]) -> Floats:
+        stack = np.stack([motion[name] for motion in motions], axis=1)
+        steps, known = len(stack), np.isfinite(stack[0])
+        costs = self._frames[name].distances(np.concatenate(stack))
+        costs = costs.reshape(steps, len(motions), steps, -1).swapaxes(1, 2)
+        squares = WEIGHTS[name] * (warp(costs)[-1, -1] if steps > 1 else costs[0, 0]) ** 2
+        # Otherwise an example with hidden limbs would match whatever those limbs do.
+        shared = known @ self._known[name] / np.maximum(known.sum(axis=1, keepdims=True), 1)
+        return shared * squares + (1 - shared) * _UNRELATED * known.any(axis=1, keepdims=True)
 
 
 def _filled(values: Floats) -> Floats:

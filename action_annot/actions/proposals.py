@@ -8,7 +8,7 @@ import numpy as np
 
 from action_annot.actions.motion_features import features_of, people_features
 from action_annot.actions.motion_feed import MotionFeeds
-from action_annot.actions.temporal_cut import LIVE_LAG_S, Segment, TemporalCut
+from action_annot.actions.temporal_cut import LIVE_LAG_S, Segment, TemporalCut, divide, similarity
 from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
 from action_annot.model.labels import UNKNOWN, Label, Stretch
@@ -33,12 +33,9 @@ class _Repeats:
     def label(self, segment: Segment) -> Label:
         """Puts the segment in the group that it is most like, or in a new one."""
         if self._sums:
-            sums = np.array(list(self._sums.values()))
-            alike = (
-                sums @ segment.signature / np.linalg.norm(sums, axis=1) / np.linalg.norm(segment.signature)
-            )
-            if (similarity := min(float(alike.max()), 1 - 1e-9)) >= self._min_similarity:
-                return self._add(Label(KIND, list(self._sums)[alike.argmax()], similarity), segment)
+            alike = similarity(np.array(list(self._sums.values())), segment.signature)
+            if alike.max() >= self._min_similarity:
+                return self._add(Label(KIND, list(self._sums)[alike.argmax()], float(alike.max())), segment)
         self._count += 1
         return self._add(Label(KIND, f"{KIND}_{self._count}"), segment)
 
@@ -98,7 +95,7 @@ class MotionProposer:
         ]
 
     def _parts(self, person: int, features: Floats, start_s: float, end_s: float) -> Iterator[Stretch]:
-        for segment in TemporalCut(self._settings).push(features, last=True):
+        for segment in divide(features, self._settings):
             label = self._repeats.label(segment)
             span = start_s + segment.start_s, min(start_s + segment.end_s, end_s)
             yield Stretch(person, KIND, label.name, *span, label.confidence)

@@ -114,12 +114,30 @@ def _between(cuts: list[_Cut]) -> list[Segment]:
     return [Segment(start.time_s, end.time_s, end.total - start.total) for start, end in pairwise(cuts)]
 
 
+def divide(features: Floats, settings: MotionSettings, lag_s: float = inf) -> list[Segment]:
+    """The motions of one person. Given long enough, any slight change pays for a cut, so neighbours that
+    are repeats of one motion are joined again."""
+    segments: list[Segment] = []
+    for segment in TemporalCut(settings, lag_s).push(features, last=True):
+        if segments and similarity(segments[-1].signature, segment.signature) >= settings.repeat_similarity:
+            earlier = segments.pop()
+            segment = Segment(earlier.start_s, segment.end_s, earlier.signature + segment.signature)
+        segments.append(segment)
+    return segments
+
+
+def similarity(signatures: Floats, other: Floats) -> Floats:
+    """The cosine between each of the signatures (..., SIZE) and another, kept below 1."""
+    cosines = signatures @ other / np.linalg.norm(signatures, axis=-1) / np.linalg.norm(other)
+    return np.minimum(cosines, 1 - 1e-9)
+
+
 def find_cuts(clip: Clip, settings: MotionSettings, lag_s: float = inf) -> list[float]:
     """The times at which anyone in the clip changes to another motion."""
     times = sorted(
         segment.start_s
         for features in people_features(clip).values()
-        for segment in TemporalCut(settings, lag_s).push(features, last=True)[1:]
+        for segment in divide(features, settings, lag_s)[1:]
     )
     cuts: list[float] = []
     for time_s in times:
