@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from common import DATA, heading, row
+from scipy.spatial.transform import Rotation
 
 from action_annot.actions.alignment import Frames, warp
 from action_annot.actions.examples import Examples, Performance, performers
@@ -64,6 +65,18 @@ def moca(draws: int, joints: slice = slice(None)) -> Iterator[Split]:
         yield examples, tests
 
 
+def worn(splits: Iterator[Split]) -> Iterator[Split]:
+    """The tests at 10 Hz with 20 mm of noise, turned and resized at random."""
+    random = np.random.default_rng(0)
+
+    def wear(clip: Clip) -> Clip:
+        turn = Rotation.from_rotvec([0, 0, random.uniform(-np.pi, np.pi)]).as_matrix()
+        joints = random.normal(clip.joints[::3] @ turn * random.uniform(0.8, 1.2), 0.02)
+        return replace(clip, joints=joints, fps=clip.fps / 3)
+
+    return ((examples, [(label, wear(clip)) for label, clip in tests]) for examples, tests in splits)
+
+
 def by_default(taught: Labelled, clips: Sequence[Clip]) -> list[str]:
     examples = Examples(taught)
     return [recognise(clip, examples).name for clip in clips]
@@ -117,9 +130,10 @@ def main() -> None:
 
     tasks = {
         "hdm05, one example per class": hdm05(5, per_actor=False),
-        "the same, tested on dg and mm only": hdm05(5, per_actor=False, tested=untuned),
+        "hdm05, one per class, tests on dg and mm": hdm05(5, per_actor=False, tested=untuned),
+        "hdm05, one per class, worn tests": worn(hdm05(2, per_actor=False)),
         "hdm05, one per class and other actor": hdm05(5, per_actor=True),
-        "the same, tested on dg and mm only ": hdm05(5, per_actor=True, tested=untuned),
+        "hdm05, one per actor, tests on dg and mm": hdm05(5, per_actor=True, tested=untuned),
         "moca, 15 Hz, 15 mm noise": moca(5),
         "moca, the wrist alone": moca(5, slice(2, 3)),
         **{

@@ -3,12 +3,15 @@
 import csv
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 import ruptures
 from common import DATA, heading, row
 from scipy.ndimage import uniform_filter1d
+from spotting import snapshots
 
+from action_annot.actions.proposals import MotionProposer
 from action_annot.actions.temporal_cut import LIVE_LAG_S, find_cuts
 from action_annot.model.clip import Clip
 from action_annot.model.motion_settings import MotionSettings
@@ -20,12 +23,16 @@ TUNING_TRIALS, OTHER_TRIALS = ("86_01", "86_09"), ("86_05", "86_10")
 MARGIN_S = 0.5
 
 
+def labelled(trial: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((CMU / f"{trial}.cuts.csv").read_text().splitlines()))
+
+
 def cut_f1(method: Callable[[Clip], list[float]], trials: Sequence[str]) -> float:
     """Over all these trials' cuts. Each labelled range takes one cut."""
     hits = total = 0
     for trial in trials:
         cuts = method(read_clip(CMU / f"{trial}.npz"))
-        rows = list(csv.DictReader((CMU / f"{trial}.cuts.csv").read_text().splitlines()))[:-1]
+        rows = labelled(trial)[:-1]
         total += len(cuts) + len(rows)
         for truth in rows:
             early_s, late_s = (
@@ -67,6 +74,23 @@ def by_ruptures(penalty: float) -> Callable[[Clip], list[float]]:
     return method
 
 
+def grouping(live: bool) -> tuple[float, float]:
+    """Over pairs of seconds in all trials: the share with one name that have one label, and the reverse."""
+    proposer, names, labels = MotionProposer(MotionSettings()), [], []
+    for trial in TUNING_TRIALS + OTHER_TRIALS:
+        clip, rows = read_clip(CMU / f"{trial}.npz"), labelled(trial)
+        if live:
+            shown = [proposer.step(snapshot).get(0) for snapshot in snapshots(clip)][:: round(clip.fps)]
+            named = {second: one[0].name for second, one in enumerate(shown) if one}
+        else:
+            parts = proposer.divide(clip)
+            named = {second: one.name for one in parts for second in range(ceil(one.start_s), ceil(one.end_s))}
+        names += named.values()
+        labels += [next(one["label"] for one in rows if second <= float(one["end_s"])) for second in named]
+    same_name, same_label = (np.array(values)[:, None] == values for values in (names, labels))
+    return same_label[same_name].mean(), same_name[same_label].mean()
+
+
 def main() -> None:
     every = TUNING_TRIALS + OTHER_TRIALS
     penalty = max((5, 10, 15, 20, 30, 40, 60), key=lambda penalty: cut_f1(by_ruptures(penalty), every))
@@ -78,6 +102,9 @@ def main() -> None:
         f"ruptures, at its best penalty for the four ({penalty})": by_ruptures(penalty),
     }.items():
         row([title, *(f"{cut_f1(method, trials):.3f}" for trials in (every, TUNING_TRIALS, OTHER_TRIALS))])
+    heading("Grouping", "Precision", "Recall")
+    for title, live in {"offline": False, "live": True}.items():
+        row([title, *(f"{share:.2f}" for share in grouping(live))])
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from action_annot.actions.kernel_machine import KernelMachine
-from action_annot.actions.motion_features import MOVES, features_of, is_seen, only, people_features
+from action_annot.actions.motion_features import MOVERS, MOVES, features_of, is_seen, only, people_features
 from action_annot.actions.motion_views import Gallery, Views, pair_views, views_of
 from action_annot.model.arrays import Floats, Ints, Mask
 from action_annot.model.clip import Clip
@@ -126,6 +126,8 @@ class Examples:
         return self._lesson(tuple(kept), paired)
 
     def shared_joints(self, performance: Performance) -> Mask:
-        """(15,): those that it shares with the examples; with their mirror images, if that is more."""
+        """(15,): those that it shares with the examples, or with their mirror images if that is more.
+        None of them, if they could show no motion."""
         seen = performance.seen
-        return max(seen & self.seen, seen & self.seen[_OTHER_SIDE], key=np.count_nonzero)
+        shared = max(seen & self.seen, seen & self.seen[_OTHER_SIDE], key=np.count_nonzero)
+        return shared & shared[MOVERS].any()

@@ -25,7 +25,7 @@ REACH_S = _TAPS[-1] / (2 * RATE_HZ)
 _FROM = np.array([Joint.PELVIS, Joint.RIGHT_SHOULDER, *SHOULDERS, *ELBOWS, *HIPS, *KNEES])
 _TO = np.array([Joint.NECK, Joint.LEFT_SHOULDER, *ELBOWS, *WRISTS, *KNEES, *ANKLES])
 _TYPICAL_M = np.array([0.5, 0.36, 0.29, 0.29, 0.25, 0.25, 0.42, 0.42, 0.41, 0.41])
-_MOVERS = np.array([Joint.PELVIS, Joint.NECK, *ELBOWS, *WRISTS, *KNEES, *ANKLES])
+MOVERS = np.array([Joint.PELVIS, Joint.NECK, *ELBOWS, *WRISTS, *KNEES, *ANKLES])
 _LEFT, _RIGHT = np.array([SHOULDERS, HIPS]).T
 _OTHER_SIDE = np.array([0, 1, 3, 2, 5, 4, 7, 6, 9, 8, 10, 11, 13, 12, 15, 14, 17, 16, 19, 18])
 _FLIP = np.array([[1, -1, 1], [-1, 1, -1], *[[1, -1, 1]] * 18])
@@ -112,7 +112,7 @@ def _describe(joints: Floats, speeds: Floats) -> Floats:
     lengths[lengths == 0] = np.nan
     typical = np.isfinite(lengths) @ _TYPICAL_M
     size = np.divide(np.nansum(lengths, axis=1), typical, out=np.ones(len(joints)), where=typical > 0)
-    moves = speeds[:, _MOVERS] / size[:, None, None]
+    moves = speeds[:, MOVERS] / size[:, None, None]
     moves[:, 1:] -= np.where(np.isnan(moves[:, :1]), 0, moves[:, :1])
     vectors = np.concatenate([bones / lengths[..., None], moves], axis=1)
     flat, ground = (values[..., 0] + 1j * values[..., 1] for values in (vectors, joints))

@@ -14,6 +14,7 @@ from action_annot.model.snapshot import Entity
 State = TypeVar("State")
 
 _BATCH_FRAMES = 3
+_MAX_RECENT = 500
 _ALL_JOINTS = np.ones(len(Joint), bool)
 _NO_FEATURES = np.empty((0, 20, 3))
 
@@ -22,7 +23,7 @@ class _Feed:
     def __init__(self, stamp_ns: int, kept: Mask) -> None:
         self._kept = kept
         self._first_ns = self.last_ns = stamp_ns
-        self._recent: deque[tuple[float, Floats]] = deque()
+        self._recent: deque[tuple[float, Floats]] = deque(maxlen=_MAX_RECENT)
         self._given = 0
 
     def push(self, stamp_ns: int, joints: Floats) -> Floats:

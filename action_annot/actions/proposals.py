@@ -1,14 +1,15 @@
 """Names for motions that the recogniser does not know: `motion_1`, `motion_2`, and so on."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from math import ceil, inf
+from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
+from action_annot.actions.motion_embedding import SIZE
 from action_annot.actions.motion_features import features_of, people_features
 from action_annot.actions.motion_feed import MotionFeeds
-from action_annot.actions.temporal_cut import LIVE_LAG_S, Segment, TemporalCut, divide, similarity
+from action_annot.actions.temporal_cut import LIVE_LAG_S, TemporalCut, divide, similarity
 from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
 from action_annot.model.labels import UNKNOWN, Label, Stretch
@@ -18,39 +19,42 @@ from action_annot.model.snapshot import Snapshot
 KIND = "motion"
 
 _MIN_MOTION_S = 1.0
-_NAMED_AFTER_S = 2.0
-_MAX_GROUPS = 200
+_NEW_NAME_AFTER_S = 3.0
+_MAX_GROUPS = 100
 
 
 class _Repeats:
-    """Groups of like motions. Beyond a limit, the group that was seen longest ago is forgotten."""
+    """Groups of like motions. Beyond a limit, the group that grew longest ago is forgotten."""
 
     def __init__(self, min_similarity: float) -> None:
         self._min_similarity = min_similarity
-        self._sums: dict[str, Floats] = {}
+        self._names: list[str] = []
+        self._sums = np.empty((0, SIZE))
         self._count = 0
 
-    def label(self, segment: Segment) -> Label:
-        """Puts the segment in the group that it is most like, or in a new one."""
-        if self._sums:
-            alike = similarity(np.array(list(self._sums.values())), segment.signature)
-            if alike.max() >= self._min_similarity:
-                return self._add(Label(KIND, list(self._sums)[alike.argmax()], float(alike.max())), segment)
-        self._count += 1
-        return self._add(Label(KIND, f"{KIND}_{self._count}"), segment)
+    def match(self, signature: Floats) -> Label | None:
+        """The group that the motion is most like, if it is like any."""
+        alike = similarity(self._sums, signature)
+        if alike.max(initial=0) < self._min_similarity:
+            return None
+        return Label(KIND, self._names[alike.argmax()], float(alike.max()))
 
-    def _add(self, label: Label, segment: Segment) -> Label:
-        self._sums[label.name] = self._sums.pop(label.name, 0) + segment.signature
-        if len(self._sums) > _MAX_GROUPS:
-            del self._sums[next(iter(self._sums))]
+    def add(self, signature: Floats) -> Label:
+        """Puts the motion in its group, or in a new one."""
+        if not (label := self.match(signature)):
+            self._count += 1
+            label = Label(KIND, f"{KIND}_{self._count}")
+        groups = dict(zip(self._names, self._sums, strict=True))
+        groups[label.name] = groups.pop(label.name, 0) + signature
+        self._names = list(groups)[-_MAX_GROUPS:]
+        self._sums = np.array([groups[name] for name in self._names])
         return label
 
 
 @dataclass
 class _Person:
     cutter: TemporalCut
-    labels: list[Label] = field(default_factory=list)
-    named_start_s: float = -inf
+    label: Label | None = None
 
 
 class MotionProposer:
@@ -72,8 +76,8 @@ class MotionProposer:
         for track, person, features in self._feeds.step(snapshot.stamp_ns, unknown):
             if len(features):
                 self._follow(person, features)
-            if person.labels:
-                labels[track] = list(person.labels)
+            if person.label:
+                labels[track] = [person.label]
         return labels
 
     def propose(self, clip: Clip, unknown: Iterable[Stretch]) -> list[Stretch]:
@@ -96,14 +100,20 @@ class MotionProposer:
 
     def _parts(self, person: int, features: Floats, start_s: float, end_s: float) -> Iterator[Stretch]:
         for segment in divide(features, self._settings):
-            label = self._repeats.label(segment)
+            label = self._repeats.add(segment.signature)
             span = start_s + segment.start_s, min(start_s + segment.end_s, end_s)
             yield Stretch(person, KIND, label.name, *span, label.confidence)
 
     def _follow(self, person: _Person, features: Floats) -> None:
-        person.cutter.push(features)
-        if segment := person.cutter.current:
-            # A cut may still shift a little, and its motion keeps the name.
-            is_new = segment.start_s - person.named_start_s > _MIN_MOTION_S
-            if is_new and segment.end_s - segment.start_s >= _NAMED_AFTER_S:
-                person.labels, person.named_start_s = [self._repeats.label(segment)], segment.start_s
+        for segment in person.cutter.push(features):
+            self._repeats.add(segment.signature)
+        current, recent = person.cutter.current, np.sum(person.cutter.recent, axis=0)
+        if not current or (age_s := current.end_s - current.start_s) < _MIN_MOTION_S:
+            person.label = None
+        elif similarity(current.signature, recent) < self._settings.repeat_similarity:
+            # A cut takes seconds to be sure. Meanwhile the old name would be wrong.
+            person.label = self._repeats.match(recent)
+        else:
+            person.label = self._repeats.match(current.signature)
+            if not person.label and age_s >= _NEW_NAME_AFTER_S:
+                person.label = self._repeats.add(current.signature)

@@ -95,7 +95,8 @@ class _Watch:
         self._follower = Follower(patterns.prototypes)
         self._frames: deque[Floats] = deque(maxlen=patterns.longest + _SETTLE_FRAMES)
         self._ends: deque[tuple[Floats, Floats]] = deque(maxlen=2 * _SETTLE_FRAMES + 1)
-        self._count = 0
+        self._count = self._shown_until = 0
+        self._shown: _Event | None = None
         self._under_way: int | None = None
         self.events: deque[_Event] = deque(maxlen=kept_events)
         self.labels: list[Label] = []
@@ -115,7 +116,9 @@ class _Watch:
     def update_labels(self) -> None:
         """The motion that has just ended, or else the one that seems to be under way."""
         patterns, latest = self._patterns, self.events[-1] if self.events else None
-        if latest and self._count - latest.beyond <= _SETTLE_FRAMES + _SHOWN_FRAMES:
+        if latest is not self._shown:
+            self._shown, self._shown_until = latest, self._count + _SHOWN_FRAMES
+        if latest and self._count < self._shown_until:
             self.labels, self._under_way = [Label(KIND, latest.name, latest.confidence, 1.0)], None
             return
         is_new = self._follower.starts > ((latest.first + latest.beyond) / 2 if latest else -inf)

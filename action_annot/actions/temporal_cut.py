@@ -1,5 +1,6 @@
 """Kernelized Temporal Cut: dividing a stream where the distribution of its frames changes."""
 
+from collections import deque
 from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
@@ -18,6 +19,7 @@ _CANDIDATES = 96
 _TRIAL_BLOCKS = 48
 _CHUNK_FRAMES = 300
 _SAME_CUT_S = 1.0
+_RECENT_BLOCKS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class TemporalCut:
 
     Points add up to the longest sum where they are alike, so a cut gains by the maximum mean discrepancy
     between its sides. Only the best few candidates for the latest cut are kept, so each step costs the same.
-    A cut becomes final once it is `lag_s` old.
+    A cut becomes final once it is `lag_s` old. `recent` holds the last few points.
     """
 
     def __init__(self, settings: MotionSettings, lag_s: float = inf) -> None:
@@ -59,6 +61,7 @@ class TemporalCut:
         self._best: _Cut | None = None
         self._best_value = self._end_s = 0.0
         self._total = np.zeros(SIZE)
+        self.recent: deque[Floats] = deque(maxlen=_RECENT_BLOCKS)
         # For each candidate: the total and the best value up to it, then its segment's size and squared sum.
         self._totals, self._values = np.zeros((_CANDIDATES, SIZE)), np.full(_CANDIDATES, -inf)
         self._blocks, self._squares = np.full(_CANDIDATES, _TRIAL_BLOCKS), np.zeros(_CANDIDATES)
@@ -90,6 +93,7 @@ class TemporalCut:
         self._squares += 2 * (self._total @ point - self._totals @ point) + point @ point
         self._blocks += 1
         self._total, self._end_s = self._total + point, time_s + BLOCK_S
+        self.recent.append(point)
         shortness = self._settings.short_motion_s / (self._blocks * BLOCK_S)
         gains = self._values + 2 * BLOCK_S * np.sqrt(np.abs(self._squares))
         ended = gains - self._settings.cut_penalty * (1 + shortness**2)
@@ -101,12 +105,15 @@ class TemporalCut:
         chain = self._cuts[int(self._scores.argmax())].chain()
         if len(chain) < 2 or self._end_s - chain[1].time_s < self._lag_s:
             return []
-        if not self._best or chain[1] not in self._best.chain():
-            return []
+        final = chain[1]
         for slot, cut in self._cuts.items():
-            if chain[1] not in cut.chain():
+            if later := [one for one in cut.chain() if one.time_s > final.time_s + _SAME_CUT_S]:
+                later[0].previous = final
+            elif cut is not final:
                 self._values[slot] = self._scores[slot] = -inf
-        chain[1].previous = None
+        if self._best and self._best.time_s <= final.time_s + _SAME_CUT_S:
+            self._best = final
+        final.previous = None
         return _between(chain[:2])
 
 

@@ -58,11 +58,19 @@ def test_the_other_hand_counts_unless_it_has_a_label_of_its_own(examples):
     assert [recognise(seen_otherwise(clip), sides).name for clip in (left, right)] == ["left", "right"]
 
 
-@pytest.mark.parametrize("name", ["flap", "reach"])
-def test_an_arm_alone_is_compared_with_whole_bodies_both_ways(examples, name):
-    assert recognise(with_only(seen_otherwise(gesture(name)), *RIGHT_ARM), examples).name in ("flap", "reach")
-    arms = Examples([(one, with_only(gesture(one), *RIGHT_ARM)) for one in (name, "rest")])
+@pytest.mark.parametrize("joints", [RIGHT_ARM, ("left_shoulder", *RIGHT_ARM)])
+@pytest.mark.parametrize("name", ["reach", "rest"])
+def test_an_arm_alone_is_compared_with_whole_bodies_both_ways(name, joints):
+    bodies = [(one, gesture(one)) for one in ("reach", "rest")]
+    arms = Examples([(one, with_only(clip, *joints)) for one, clip in bodies])
+    assert recognise(with_only(seen_otherwise(gesture(name)), *joints), Examples(bodies)).name == name
     assert recognise(seen_otherwise(gesture(name)), arms).name == name
+
+
+def test_an_example_with_hidden_arms_does_not_match_whatever_the_arms_do():
+    legs = with_only(gesture("rest"), "shoulder", "hip", "knee", "ankle")
+    examples = Examples([("rest", legs), ("reach", gesture("reach", duration_s=3))])
+    assert recognise(gesture("reach", duration_s=1), examples).name == "reach"
 
 
 def test_pairs_are_recognised_whoever_comes_first(examples):
@@ -70,7 +78,8 @@ def test_pairs_are_recognised_whoever_comes_first(examples):
     clip = seen_otherwise(together(gesture("flap"), gesture("kick")))
     result = recognise(replace(clip, joints=clip.joints[:, ::-1]), pairs)
     assert {(one.name, one.person, one.other) for one in result.stretches} == {("kick", 0, 1), ("kick", 1, 0)}
-    assert recognise(gesture("reach"), pairs).name == "reach"
+    watched = Examples([(name, together(gesture("rest"), gesture(name))) for name in NAMES])
+    assert recognise(gesture("reach"), watched).name == "reach"
     result = recognise(together(gesture("rest"), gesture("kick")), examples)
     assert [(one.name, one.person) for one in result.stretches] == [("kick", 1)]
 
