@@ -84,7 +84,9 @@ def grouping(live: bool) -> tuple[float, float]:
             named = {second: one[0].name for second, one in enumerate(shown) if one}
         else:
             parts = proposer.divide(clip)
-            named = {second: one.name for one in parts for second in range(ceil(one.start_s), ceil(one.end_s))}
+            named = {
+                second: one.name for one in parts for second in range(ceil(one.start_s), ceil(one.end_s))
+            }
         names += named.values()
         labels += [next(one["label"] for one in rows if second <= float(one["end_s"])) for second in named]
     same_name, same_label = (np.array(values)[:, None] == values for values in (names, labels))
