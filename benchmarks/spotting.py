@@ -16,11 +16,11 @@ from few_shot import SKELETONS, Labelled, read
 
 from action_annot.actions.examples import Examples
 from action_annot.actions.proposals import MotionProposer
-from action_annot.actions.spotting import KIND, Spotter, spot
+from action_annot.actions.spotting import Spotter, spot
 from action_annot.actions.temporal_cut import find_cuts
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.clip import Clip
-from action_annot.model.labels import UNKNOWN, Label, Stretch
+from action_annot.model.labels import TAUGHT, UNKNOWN, Label, Stretch
 from action_annot.model.motion_settings import MotionSettings
 from action_annot.model.skeleton import Skeleton
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
@@ -54,13 +54,13 @@ def live(clip: Clip, examples: Examples, min_progress: float = 0) -> list[Stretc
         frames = list(run)
         # The label of a finished motion comes up to a second after it.
         start_s, end_s = frames[0] / clip.fps - 1, frames[-1] / clip.fps
-        stretches += [Stretch(0, KIND, name, start_s, end_s)] if name else []
+        stretches += [Stretch(0, TAUGHT, name, start_s, end_s)] if name else []
     return stretches
 
 
 def truth_of(stream: Path) -> list[Stretch]:
     rows = csv.DictReader(stream.with_suffix(".csv").read_text().splitlines())
-    stretches = [Stretch(0, KIND, one["label"], float(one["start_s"]), float(one["end_s"])) for one in rows]
+    stretches = [Stretch(0, TAUGHT, one["label"], float(one["start_s"]), float(one["end_s"])) for one in rows]
     return [stretch for stretch in stretches if stretch.name not in UNTAUGHT]
 
 

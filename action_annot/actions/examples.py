@@ -12,6 +12,7 @@ from action_annot.actions.motion_features import MOVERS, MOVES, features_of, is_
 from action_annot.actions.motion_views import Gallery, Views, pair_views, views_of
 from action_annot.model.arrays import Floats, Ints, Mask
 from action_annot.model.clip import Clip
+from action_annot.model.errors import ClipError
 from action_annot.model.skeleton import JOINT_NAMES
 from action_annot.sensors.clip_file import labelled_clips, read_clip
 
@@ -56,7 +57,8 @@ def _forms(example: Performance, kept: Mask, paired: bool) -> list[tuple[Perform
     """Each with the factor on its distances. A side that has fewer of the kept joints is left out."""
     joints, fps = example if paired else (example.joints[:, :1], example.fps)
     sides = (joints, 1.0), (joints[:, :, _OTHER_SIDE] * [1, -1, 1], _OTHER_SIDE_COST)
-    counts = [np.count_nonzero(Performance(side, fps).seen & kept) for side, _ in sides]
+    shown = (Performance(side, fps).seen & kept for side, _ in sides)
+    counts = [(seen[MOVERS].sum(), seen.sum()) for seen in shown]
     return [
         (Performance(np.roll(side, swap, axis=1), fps), cost)
         for (side, cost), count in zip(sides, counts, strict=True)
@@ -83,6 +85,9 @@ class Lesson:
                     views.append(form.views(features, paired))
                     owners.append(index)
                     costs.append(cost)
+        if not views:
+            names = ", ".join(np.array(JOINT_NAMES)[kept])
+            raise ClipError(f"No example shows these joints long enough: {names}. Give examples that do.")
         labels, self.form_labels = np.unique([examples[index][0] for index in owners], return_inverse=True)
         self.labels: list[str] = labels.tolist()
         self._owners, self._costs = np.array(owners), np.array(costs)
@@ -112,7 +117,9 @@ class Examples:
         self.labels = sorted({label for label, _ in clips})
         self.longest_s = max(clip.duration_s for _, clip in clips)
         self.has_pairs = any(example.joints.shape[1] > 1 for _, example in self._examples)
-        self.seen: Mask = np.logical_or.reduce([example.seen for _, example in self._examples])
+        self.seen: Mask = np.logical_or.reduce(
+            [Performance(joints[:, :1], fps).seen for _, (joints, fps) in self._examples]
+        )
         self._lesson = lru_cache(_KEPT_LESSONS)(
             lambda kept, paired: Lesson(self._examples, np.array(kept), paired)
         )

@@ -6,10 +6,10 @@ import numpy as np
 
 from action_annot.actions.examples import Examples, Performance, performers
 from action_annot.actions.kernel_machine import probabilities
-from action_annot.actions.spotting import KIND, spot
+from action_annot.actions.spotting import spot
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
-from action_annot.model.labels import Recognition, Stretch
+from action_annot.model.labels import TAUGHT, Recognition, Stretch
 from action_annot.model.motion_settings import MotionSettings
 from action_annot.model.skeleton import JOINT_NAMES
 
@@ -29,17 +29,18 @@ def recognise(clip: Clip, examples: Examples, choices: Sequence[str] | None = No
     name, confidence = _classify(clip, people, examples, choices)
     if clip.duration_s <= _STREAM_PER_EXAMPLE * examples.longest_s:
         whole = [
-            Stretch(person, KIND, name, 0.0, clip.duration_s, confidence, None if other == person else other)
+            Stretch(
+                person, TAUGHT, name, 0.0, clip.duration_s, confidence, None if other == person else other
+            )
             for person, other in zip(people, people[::-1], strict=True)
         ]
         return Recognition(name, confidence, tuple(whole))
-    found = [
-        one for one in spot(clip, examples, MotionSettings()) if one.name in (choices or examples.labels)
-    ]
+    found = [one for one in spot(clip, examples, MotionSettings()) if not choices or one.name in choices]
     if found:
-        name = max(
-            examples.labels, key=lambda label: sum(s.end_s - s.start_s for s in found if s.name == label)
-        )
+        filled_s = dict.fromkeys(examples.labels, 0.0)
+        for stretch in found:
+            filled_s[stretch.name] += stretch.end_s - stretch.start_s
+        name = max(filled_s, key=filled_s.__getitem__)
         confidence = max(stretch.confidence for stretch in found if stretch.name == name)
     return Recognition(name, confidence, tuple(found))
 

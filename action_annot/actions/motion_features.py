@@ -14,7 +14,7 @@ from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, 
 
 RATE_HZ = 15
 MAX_GAP_S = 1.6
-BONES, MOVES = slice(0, 10), slice(10, 20)
+BONES, FOREARMS, MOVES = slice(0, 10), slice(4, 6), slice(10, 20)
 
 # Joints are smoothed at twice the rate of the features.
 _TAPS = np.arange(-4, 5)

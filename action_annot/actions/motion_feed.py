@@ -16,7 +16,7 @@ State = TypeVar("State")
 _BATCH_FRAMES = 3
 _MAX_RECENT = 500
 _ALL_JOINTS = np.ones(len(Joint), bool)
-_NO_FEATURES = np.empty((0, 20, 3))
+NO_FEATURES = np.empty((0, 20, 3))
 
 
 class _Feed:
@@ -31,7 +31,7 @@ class _Feed:
         self._recent.append((now_s, joints))
         count = int((now_s - REACH_S) * RATE_HZ + 1) - self._given
         if count < _BATCH_FRAMES:
-            return _NO_FEATURES
+            return NO_FEATURES
         start_s, self._given = self._given / RATE_HZ, self._given + count
         while self._recent[0][0] < start_s - REACH_S - MAX_GAP_S:
             self._recent.popleft()
@@ -58,5 +58,5 @@ class MotionFeeds(Generic[State]):
                 self._people[entity.id] = _Feed(stamp_ns, self._kept), self._new_state()
             if entity.id in self._people:
                 feed, state = self._people[entity.id]
-                features = feed.push(stamp_ns, entity.skeleton.joints) if entity.skeleton else _NO_FEATURES
+                features = feed.push(stamp_ns, entity.skeleton.joints) if entity.skeleton else NO_FEATURES
                 yield entity.id, state, features

@@ -14,11 +14,9 @@ from action_annot.actions.motion_feed import MotionFeeds
 from action_annot.actions.motion_views import trimmed, views_of
 from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
-from action_annot.model.labels import Label, Stretch
+from action_annot.model.labels import TAUGHT, Label, Stretch
 from action_annot.model.motion_settings import MotionSettings
 from action_annot.model.snapshot import Snapshot
-
-KIND = "taught"
 
 _SCALES = np.repeat([0.5, 1], 10)[:, None]
 _MIN_CONTRAST = 0.06
@@ -119,7 +117,7 @@ class _Watch:
         if latest is not self._shown:
             self._shown, self._shown_until = latest, self._count + _SHOWN_FRAMES
         if latest and self._count < self._shown_until:
-            self.labels, self._under_way = [Label(KIND, latest.name, latest.confidence, 1.0)], None
+            self.labels, self._under_way = [Label(TAUGHT, latest.name, latest.confidence, 1.0)], None
             return
         is_new = self._follower.starts > ((latest.first + latest.beyond) / 2 if latest else -inf)
         misfits = np.where(patterns.begun & is_new, self._follower.totals / patterns.contrast_so_far, inf)
@@ -132,7 +130,7 @@ class _Watch:
             return
         self._under_way = label = int(patterns.labels[best])
         confidence, progress = 1 - float(misfits[best]), min(float(patterns.progress[best]), 0.99)
-        self.labels = [Label(KIND, patterns.lesson.labels[label], confidence, progress)]
+        self.labels = [Label(TAUGHT, patterns.lesson.labels[label], confidence, progress)]
 
     def _settle(self) -> None:
         if len(self._ends) <= _SETTLE_FRAMES:
@@ -200,5 +198,5 @@ def spot(clip: Clip, examples: Examples, settings: MotionSettings) -> list[Stret
                     max(event.first / RATE_HZ, end_s),
                     min(event.beyond / RATE_HZ, clip.duration_s),
                 )
-                stretches.append(Stretch(person, KIND, event.name, start_s, end_s, event.confidence))
+                stretches.append(Stretch(person, TAUGHT, event.name, start_s, end_s, event.confidence))
     return stretches

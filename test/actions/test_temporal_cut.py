@@ -3,14 +3,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import typer
 from gestures import gesture, in_turn, seen_otherwise, together, with_only
 from segmentation import OTHER_TRIALS, TUNING_TRIALS, cut_f1, offline, online
 from spotting import snapshots
-from typer.testing import CliRunner
 
 from action_annot.actions.proposals import MotionProposer
-from action_annot.cli.segment import segment
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import UNKNOWN, Label, Stretch
 from action_annot.model.motion_settings import MotionSettings
@@ -64,13 +61,24 @@ def test_a_clip_that_cannot_show_a_motion_is_refused(clip, cause):
         offline(clip)
 
 
-def test_the_command_prints_cuts_or_named_parts(tmp_path):
-    app, path = typer.Typer(), str(tmp_path / "clip.npz")
-    app.command()(segment)
-    write_clip(tmp_path / "clip.npz", routine())
-    assert json.loads(CliRunner().invoke(app, [path, "--json"]).stdout) == {"cuts_s": offline(routine())}
-    lines = CliRunner().invoke(app, [path]).stdout.splitlines()[1:]
+def test_the_command_prints_cuts_or_named_parts(command, tmp_path):
+    path, cell = tmp_path / "clip.npz", tmp_path / "cell.yaml"
+    write_clip(path, routine())
+    assert json.loads(command("segment", path, "--json").out) == {"cuts_s": offline(routine())}
+    lines = command("segment", path).out.splitlines()[1:]
     assert [line.split()[-1] for line in lines] == ["motion_1", "motion_2", "motion_1"]
+    cell.write_text("settings: {motions: {cut_penalty: 10}}")
+    assert json.loads(command("segment", path, "--json", "--cell", cell).out) == {"cuts_s": []}
+
+
+def test_only_movement_is_proposed_live_and_offline():
+    rest = gesture("rest", duration_s=8)
+    clip = seen_otherwise(in_turn(rest, gesture("flap", repeats=2), rest))
+    proposer = MotionProposer(MotionSettings())
+    [found] = proposer.propose(clip, [Stretch(0, "action", UNKNOWN, 0, 20)])
+    assert (found.start_s, found.end_s) == pytest.approx((8, 12), abs=0.5)
+    times = [snapshot.stamp_ns / 1e9 for snapshot in snapshots(clip) if proposer.step(snapshot)]
+    assert 8 < times[0] < 11 < times[-1] < 14
 
 
 def test_proposals_fill_the_unknown_stretches_and_share_names_across_people():
