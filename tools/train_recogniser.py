@@ -28,7 +28,7 @@ from action_annot.training.action_training import Trainer
 KEPT_OUT = {"13", "16", "40", "41", "86", "113"}
 STEPS, WIDTH = 7000, 112
 STANDING_TAKES, WALKING_TAKES, ACTIONS_PER_TAKE = 1200, 1200, 4
-EMPHASIS = {UNKNOWN: 6, "walk": 2}
+BACKDROPS = {UNKNOWN: 5, "walk": 2}
 CALIBRATION_STRIDE = 12
 
 
@@ -65,7 +65,7 @@ def _take(puppet: Puppet, legs: Floats | None = None) -> Take:
 def train(cmu: list[Take], seed: int, steps: int = STEPS) -> Trainer:
     rng = np.random.default_rng(seed)
     takes = cmu + simulated_takes(cmu, rng)
-    trainer = Trainer(takes, Recipe(steps=steps, width=WIDTH, seed=seed), EMPHASIS)
+    trainer = Trainer(takes, Recipe(steps=steps, width=WIDTH, seed=seed), BACKDROPS)
     held_out = takes[::CALIBRATION_STRIDE]
     trainer.learn([take for take in takes if take not in held_out], steps)
     trainer.calibrate(held_out)

@@ -7,7 +7,7 @@ import numpy as np
 
 from action_annot.actions.held_items import HANDLING, weigh_in
 from action_annot.actions.recogniser import ACTION, MOMENTS, Beliefs, Recogniser
-from action_annot.actions.windows import LONGEST_SPAN, STEPS, as_windows, resample
+from action_annot.actions.windows import LONGEST_SPAN, STEPS, as_windows, mirrored, resample
 from action_annot.model.arrays import Floats, Ints
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError, WeightsError
@@ -47,8 +47,11 @@ def clip_label(clip: Clip, recogniser: Recogniser, choices: Sequence[str] = ()) 
     first_s, last_s = _seen_between(clip, recogniser)
     spans_s = first_s + _spans(last_s - first_s, recogniser.window_s)
     beliefs = _believe(clip, recogniser, spans_s)
+    whole = beliefs.whole
+    if recogniser.card["symmetric"]:
+        whole = (whole + _believe(clip, recogniser, spans_s, in_mirror=True).whole) / 2
     weights = beliefs.seen.mean(axis=-1)[..., None] ** 2
-    people = (beliefs.whole * weights).sum(axis=0) + np.finfo(float).tiny
+    people = (whole * weights).sum(axis=0) + np.finfo(float).tiny
     probabilities = people[(people * allowed)[:, :-1].max(axis=1).argmax()] * allowed
     best = probabilities.argmax()
     return recogniser.labels[best], float(probabilities[best] / probabilities.sum())
@@ -93,7 +96,7 @@ def _spans(duration_s: float, window_s: float) -> Floats:
     return np.concatenate(spans)
 
 
-def _believe(clip: Clip, recogniser: Recogniser, spans_s: Floats) -> Beliefs:
+def _believe(clip: Clip, recogniser: Recogniser, spans_s: Floats, in_mirror: bool = False) -> Beliefs:
     """In batches, so that memory does not grow with the number of spans (n, 2)."""
     parts = []
     for batch in np.split(spans_s, range(_BATCH, len(spans_s), _BATCH)):
@@ -102,7 +105,8 @@ def _believe(clip: Clip, recogniser: Recogniser, spans_s: Floats) -> Beliefs:
         at_s = np.linspace(batch[:, 0], batch[:, 1], STEPS, axis=1)
         steps = resample((first + np.arange(len(skeletons))) / clip.fps, skeletons, at_s.ravel())
         windows = as_windows(steps.reshape(*at_s.shape, *steps.shape[1:]))
-        parts.append(vars(recogniser(windows, batch[:, 1] - batch[:, 0])).values())
+        beliefs = recogniser(mirrored(windows) if in_mirror else windows, batch[:, 1] - batch[:, 0])
+        parts.append(vars(beliefs).values())
     return Beliefs(*map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -6,11 +6,15 @@ Windows are (15, 3, windows, people, steps), so that each coordinate of a joint 
 import numpy as np
 
 from action_annot.model.arrays import Floats, Ints
-from action_annot.model.skeleton import Joint
+from action_annot.model.skeleton import JOINT_NAMES, Joint
 
 STEPS = 32
 LONGEST_SPAN = 3
 """In window lengths, the most that is squeezed into one window."""
+OTHER_SIDE = [
+    JOINT_NAMES.index(name.replace("left", "right") if "left" in name else name.replace("right", "left"))
+    for name in JOINT_NAMES
+]
 
 _MAX_BRIDGE_S, _MAX_HOLD_S = 1.5, 0.2
 _PARTNER_WITHIN_M = 4.0
@@ -41,6 +45,10 @@ def resample(times_s: Floats, skeletons: Floats, at_s: Floats) -> Floats:
 def as_windows(skeletons: Floats) -> Floats:
     """From (windows, steps, people, 15, 3)."""
     return np.ascontiguousarray(skeletons.transpose(3, 4, 0, 2, 1), np.float32)
+
+
+def mirrored(windows: Floats) -> Floats:
+    return windows[OTHER_SIDE] * np.array([1, -1, 1], np.float32).reshape(3, 1, 1, 1)
 
 
 def with_partners(windows: Floats) -> tuple[Floats, Ints]:

@@ -19,6 +19,7 @@ FPS = 30
 STANDING_M, ANKLE_M = 0.895, 0.08
 
 _THIGH_M, _SHIN_M, _UPPER_ARM_M, _FOREARM_M = 0.41, 0.41, 0.28, 0.25
+_QUICKEST_S = 0.2
 _UP = np.array([0, 0, 1.0])
 _RESTLESSNESS = {"pelvis": 0.008, "hand": 0.025, "other": 0.025, "flare": 0.1, "foot": 0, "stance": 0}
 
@@ -33,6 +34,7 @@ class Puppet:
 
     def __init__(self, rng: np.random.Generator, **pose: Any) -> None:
         self.rng, self.time_s = rng, 0.0
+        self._leisure = min(rng.uniform(0.35, 1.3), 1)
         self.parts: list[tuple[str, float, float]] = []
         self.pose = {name: np.array(value, float) for name, value in pose.items()}
         self._keys = [(0.0, self.pose)]
@@ -44,7 +46,8 @@ class Puppet:
         return self.rng.random() < chance
 
     def to(self, seconds: float, **handles: Any) -> None:
-        """Moves these handles, and holds the others."""
+        """Moves these handles, and holds the others. A brisk puppet takes less than the time given."""
+        seconds = min(seconds, _QUICKEST_S + self._leisure * (seconds - _QUICKEST_S))
         goal = self.pose | {name: np.array(value, float) for name, value in handles.items()}
         if lifted := [name for name in ("hand", "other") if abs(goal[name][2] - self.pose[name][2]) > 0.9]:
             # A hand rises in an arc, not through the shoulder.
@@ -69,7 +72,8 @@ class Puppet:
         if legs is not None:
             legs = legs[:frames]
             x, y, _ = gaussian_filter1d(legs[:, Joint.LEFT_HIP] - legs[:, Joint.RIGHT_HIP], 5, axis=0).T
-            heading, at["pelvis"] = np.arctan2(-x, y), legs[:, Joint.PELVIS]
+            heading, dips_m = np.arctan2(-x, y), np.maximum(STANDING_M - at["pelvis"][:, 2:], 0)
+            at["pelvis"] = legs[:, Joint.PELVIS] - dips_m * _UP
             at["stance"], at["foot"] = legs[:, ANKLES].swapaxes(0, 1)
             lead_m = ((at["stance"] - at["foot"])[:, :2] * np.c_[np.cos(heading), np.sin(heading)]).sum(1)
             swing = self.any(0, 0.6) * lead_m

@@ -76,7 +76,7 @@ def push(p: Puppet) -> None:
     p.to(p.any(0.4, 0.9), **hands(near, both), flare=p.any(0.1, 1))
     p.to(p.any(0.02, 0.3))
     start_s = start_s if timed_whole else p.time_s - 0.15
-    p.to(p.any(0.35, 0.9), **hands(far, both), **_shifted(p, p.any(0, 1), both))
+    p.to(p.any(0.2, 0.9), **hands(far, both), **_shifted(p, p.any(0, 1), both))
     p.to(p.any(0.05, 0.4))
     end_s = p.time_s
     if p.maybe(0.5):
@@ -119,7 +119,7 @@ def throw(p: Puppet) -> None:
     back, release, through = (
         p.any(*ranges)
         for ranges in (
-            [[[-0.45, 0.1, 0.1], [0.25, 0.6, 0.7]], [[0.55, 0, 0.15], [0.9, 0.3, 0.65]], _LOW_FRONT],
+            [[[-0.45, 0.1, 0.1], [0.4, 0.6, 0.7]], [[0.55, 0, 0.15], [0.9, 0.3, 0.65]], _LOW_FRONT],
             [[[-0.6, 0.1, -0.9], [0, 0.3, -0.7]], [[0.5, 0, -0.8], [0.7, 0.2, -0.6]], _HIGH_FRONT],
             [[[-0.3, -0.15, 0.5], [0.1, 0, 0.8]], [[0.5, -0.15, 0.5], [0.7, 0, 0.7]], _LOW_FRONT],
         )[style]
@@ -171,7 +171,9 @@ def something_else(p: Puppet) -> None:
     """Arm movements that have no label. Without them, any raised hand would be a wave."""
     rest, both = p.pose, p.maybe(0.35)
     with p.doing(UNKNOWN):
-        (_roam, _roam, _trace, _work, _sweep, _hold)[p.rng.integers(6)](p, both)
+        (_roam, _roam, _trace, _work, _sweep, _hold, _reach_up, _jab, _swing, _trace)[p.rng.integers(10)](
+            p, both
+        )
         p.to(p.any(0.4, 0.9), **rest)
 
 
@@ -219,6 +221,30 @@ def _sweep(p: Puppet, both: bool) -> None:
     for place in ends if both or p.maybe(0.5) else ends[::-1]:
         p.to(p.any(0.35, 0.8), **hands(place, both), twist=-place[1] * p.any(0, 0.6) * (not both))
         p.to(p.any(0.02, 0.4))
+
+
+def _reach_up(p: Puppet, both: bool) -> None:
+    """To a high shelf."""
+    up, aside = p.any(0.6, 1.3), p.any(-0.2, 0.4)
+    p.to(p.any(0.6, 1.1), **hands(p.any(0.85, 1.05) * np.array([np.cos(up), aside, np.sin(up)]), both))
+    p.to(p.any(0.05, 0.6))
+
+
+def _swing(p: Puppet, _: bool) -> None:
+    """From behind, round the side, and up across the body."""
+    p.to(p.any(0.4, 0.9), hand=p.any([-0.7, 0.5, -0.6], [0, 0.9, 0]), twist=p.any(-0.9, 0))
+    p.to(p.any(0.15, 0.35), hand=p.any([0.5, 0.4, -0.6], [0.8, 0.7, -0.2]), twist=0)
+    p.to(p.any(0.15, 0.35), hand=p.any([0.4, -0.6, -0.2], [0.8, -0.1, 0.4]), twist=p.any(0, 0.7))
+
+
+def _jab(p: Puppet, both: bool) -> None:
+    guard = hands(p.any([0.25, -0.2, -0.2], [0.5, 0.1, 0.25]), True) | {"twist": 0}
+    p.to(p.any(0.3, 0.6), **guard)
+    for count in range(p.rng.integers(2, 5)):
+        name, sign = ("other", -1) if both and count % 2 else ("hand", 1)
+        fist = {name: p.any([0.75, -0.35, -0.1], [1, 0, 0.3])}
+        p.to(p.any(0.13, 0.3), **fist, twist=sign * p.any(0, 0.6))
+        p.to(p.any(0.15, 0.35), **guard)
 
 
 def _hold(p: Puppet, both: bool) -> None:

@@ -10,16 +10,27 @@ from action_annot.simulation.puppet import ANKLE_M, FPS, STANDING_M, Puppet
 from action_annot.simulation.puppet_gestures import Pose, hands, hanging, holding
 
 _AT_EASE = (arms.wave, arms.clap, arms.point, arms.drink, arms.eat, *[arms.something_else] * 3)
-_ON_THE_WAY = (arms.wave, arms.point, arms.drink)
+_ON_THE_WAY = (arms.wave, arms.point, arms.drink, arms.throw)
 
 
 def standing_take(rng: np.random.Generator, actions: int) -> Puppet:
     p = _standing(rng)
     moves = (*_AT_EASE, *[arms.push, arms.pull, arms.throw, _sit, _pick_up] * 2, _squat, _kick, _fall)
-    moves += (arms.wave, arms.clap, _other_exercise, _other_exercise, *[arms.something_else] * 4)
+    moves += (
+        arms.wave,
+        arms.clap,
+        _take_from_table,
+        _take_from_table,
+        _other_exercise,
+        _other_exercise,
+        *[arms.something_else] * 4,
+    )
     for _ in range(actions):
         _pause(p)
-        moves[rng.integers(len(moves))](p)
+        move = moves[rng.integers(len(moves))]
+        if p.maybe(0.6 if move in (_pick_up, _take_from_table) else 0.2):
+            _step_on(p, "walk")
+        move(p)
     _pause(p)
     return p
 
@@ -29,17 +40,19 @@ def walking_take(rng: np.random.Generator, legs: Floats) -> Puppet:
     p, duration_s, steps = _standing(rng), len(legs) / FPS, np.diff(legs[:, Joint.PELVIS], axis=0)
     (left_x, left_y, _), (x, y, _) = (legs[1:, Joint.LEFT_HIP] - legs[1:, Joint.RIGHT_HIP]).T, steps.T
     goes_back = (x * left_y - y * left_x).sum() < 0
-    label = rng.choice(["walk", "carry", "pull" if goes_back else "push", "pull"], p=[0.3, 0.45, 0.2, 0.05])
+    label = rng.choice(["walk", "carry", "pull" if goes_back else "push", "pull"], p=[0.4, 0.4, 0.16, 0.04])
     if label == "walk":
         while p.time_s < duration_s:
             with p.doing("walk"):
                 p.to(p.any(1, 3))
-            if p.maybe(0.4):
+            if p.maybe(0.4) and legs[:, Joint.PELVIS, 2].min() > 0.75:
+                _pick_up(p, walking=True)
+            elif p.maybe(0.6):
                 _ON_THE_WAY[rng.integers(len(_ON_THE_WAY))](p)
     else:
         p = Puppet(rng, **p.pose | _laden(p, label, goes_back))
         with p.doing(str(label)):
-            p.to(duration_s)
+            _hold_on(p, duration_s, hidden=label == "carry")
     p.parts = [
         (name, start, min(end, duration_s)) for name, start, end in p.parts if start < duration_s - 0.8
     ]
@@ -50,9 +63,8 @@ def _laden(p: Puppet, label: str, goes_back: bool) -> Pose:
     if label == "carry":
         if p.maybe(0.1):  # On the shoulder.
             return {"hand": p.any([0.15, 0, 0], [0.45, 0.25, 0.4])}
-        hand = p.any([0.3, -0.15, -0.8], [0.75, 0.2, -0.1])
-        other = hand + p.any(-0.1, [0.1] * 3)
-        return {"hand": hand, "other": other, "lean": p.any(-0.12, 0.1), "flare": p.any(0.1, 0.9)}
+        hand = p.any([0.3, -0.15, -0.8], [0.75, 0.25, 0])
+        return _around(p, hand, 0.1) | {"lean": p.any(-0.12, 0.1), "flare": p.any(0.1, 0.9)}
     if label == "pull" and not goes_back:
         return {"hand": p.any([-0.75, 0, -0.8], [-0.5, 0.25, -0.6]), "lean": p.any(0.05, 0.3), "twist": -0.3}
     lean = p.any(-0.2, 0.3) if goes_back else p.any(0.15, 0.6)
@@ -92,7 +104,7 @@ def _lowered(p: Puppet, back_m: float, height_m: float) -> Floats:
 def _sit(p: Puppet) -> None:
     rest, seat = p.pose, _lowered(p, p.any(0.22, 0.5), p.any(0.42, 0.68))
     lap = hands(p.any([0.25, -0.15, -0.85], [0.7, 0.25, -0.55]), True)
-    seated = rest | lap | {"pelvis": seat, "lean": p.any(-0.3, 0.25)}
+    seated = rest | lap | {"pelvis": seat, "lean": p.any(-0.55, 0.3)}
 
     def between() -> Pose:
         pelvis = rest["pelvis"] + (seat - rest["pelvis"]) * p.any([0.35, 0, 0.45], [0.8, 0, 0.85])
@@ -114,7 +126,7 @@ def _sit(p: Puppet) -> None:
         p.to(p.any(0.35, 0.8), **rest)
 
 
-def _pick_up(p: Puppet) -> None:
+def _pick_up(p: Puppet, walking: bool = False) -> None:
     rest, both, knees = p.pose, p.maybe(0.5), p.any(0, 1)
     reach = p.any([0.05, -0.2, -1], [0.55, 0.2, -0.8])
     down = {
@@ -125,12 +137,61 @@ def _pick_up(p: Puppet) -> None:
         "other": p.any([-0.3, 0, -0.9], [0.3, 0.3, -0.5]),
         "stance": rest["stance"] + [p.any(0, 0.35) * p.maybe(0.4), 0, 0],
     }
+    up = rest | (hands(holding(p), both) if both or p.maybe(0.6) else {})
     with p.doing("pick_up"):
-        p.to(p.any(0.6, 1.3), **down | hands(reach, both))
-        p.to(p.any(0.05, 0.7))
-        p.to(p.any(0.6, 1.3), **rest | (hands(holding(p), both) if both or p.maybe(0.6) else {}))
+        p.to(p.any(0.5, 1.3), **down | hands(reach, both))
+        p.to(p.any(0.05, 0.6))
+        p.to(p.any(0.5, 1.3), **up)
+    if walking:
+        p.to(0.4, **rest)
+        return
+    if p.maybe(0.5):
+        _step_on(p, "carry" if both else "walk")
     p.to(p.any(0.2, 1))
-    p.to(p.any(0.6, 1), **rest)
+    p.to(p.any(0.6, 1), hand=rest["hand"], other=rest["other"])
+
+
+def _step_on(p: Puppet, label: str) -> None:
+    """A few steps, so that actions come with the walk to them and away."""
+    start, step_s, step_m, steps = p.pose, p.any(0.4, 0.65), p.any(0.25, 0.6), p.rng.integers(1, 4)
+
+    def moved(name: str, ahead: float, up_m: float = 0) -> Pose:
+        return {name: start[name] + [ahead * step_m, 0, up_m]}
+
+    with p.doing(label):
+        for step in range(steps + 1):
+            foot, goal = ("foot", "stance")[step % 2], min(step + 1, steps)
+            halfway = (max(step - 1, 0) + goal) / 2
+            p.to(step_s / 2, **moved(foot, halfway, 0.08), **moved("pelvis", np.clip(step, 0.2, steps - 0.1)))
+            p.to(
+                step_s / 2, **moved(foot, goal), **moved("pelvis", (step + goal) / 2, -0.03 * (step < steps))
+            )
+
+
+def _take_from_table(p: Puppet) -> None:
+    """It carries the load from when it takes hold of it."""
+    rest = {name: p.pose[name] for name in ("hand", "other", "lean", "flare", "twist")}
+    p.to(p.any(0.4, 0.9), **hands(p.any([0.5, 0, -0.8], [0.85, 0.3, -0.35]), True), lean=p.any(0, 0.35))
+    with p.doing("carry"):
+        hand = p.any([0.25, -0.15, -0.55], [0.65, 0.3, 0.2])
+        p.to(p.any(0.4, 0.9), **_around(p, hand, 0.2), flare=p.any(0.2, 1.3), lean=p.any(-0.15, 0.05))
+        _hold_on(p, p.any(0.3, 1.2))
+    if p.maybe(0.7):
+        _step_on(p, "carry")
+    p.to(p.any(1, 1.6), **rest)
+
+
+def _hold_on(p: Puppet, seconds: float, hidden: bool = True) -> None:
+    """A load may hide the hands, and then a tracker's guesses at them jump about."""
+    end_s, held, spread = p.time_s + seconds, p.pose, p.any(0, 0.35) * (hidden and p.maybe(0.5))
+    while p.time_s < end_s:
+        p.to(
+            p.any(0.1, 0.5), **{name: held[name] + p.any(-spread, [spread] * 3) for name in ("hand", "other")}
+        )
+
+
+def _around(p: Puppet, hand: Floats, spread: float) -> Pose:
+    return {"hand": hand, "other": hand + p.any(-spread, [spread] * 3)}
 
 
 def _squat(p: Puppet) -> None:
@@ -149,7 +210,7 @@ def _squat(p: Puppet) -> None:
     for _ in range(p.rng.integers(1, 3)):
         with p.doing("squat"):
             pelvis = _lowered(p, p.any(0.08, 0.28), p.any(0.3, 0.65))
-            p.to(p.any(0.55, 1.3), **held, pelvis=pelvis, lean=p.any(0.1, 0.75))
+            p.to(p.any(0.55, 1.3), **held, pelvis=pelvis, lean=p.any(0, 0.75))
             p.to(p.any(0.02, 0.5))
             p.to(p.any(0.55, 1.2), **top)
     p.to(0.6, **rest)
@@ -174,7 +235,7 @@ def _fall(p: Puppet) -> None:
 
     def down(share: float, height_m: float, tilt: float) -> Pose:
         limbs = {name: p.any([-0.6, 0, -0.5], [0.8, 0.8, 0.1]) for name in ("hand", "other")}
-        pelvis = [share * far_m * x, share * far_m * y, height_m]
+        pelvis = [rest["pelvis"][0] + share * far_m * x, share * far_m * y, height_m]
         lean, roll = np.arctan2(np.sin(tilt) * x, np.cos(tilt)), -np.arcsin(np.sin(tilt) * y)
         return limbs | {"pelvis": pelvis, "lean": lean, "roll": roll}
 
@@ -201,8 +262,8 @@ def _fall(p: Puppet) -> None:
 
 
 def _other_exercise(p: Puppet) -> None:
-    """A lunge, a twist and side bend, or work while bent over or crouched."""
-    rest, kind = p.pose, p.rng.integers(3)
+    """A lunge, a twist and side bend, work while bent over or crouched, hops, or raising the knees."""
+    rest, kind = p.pose, p.rng.integers(5)
     if kind == 2:
         knees = p.any(0, 1)
         low = {"pelvis": _lowered(p, 0.15, 0.88 - 0.55 * knees), "lean": p.any(0.4, 1.2) - 0.3 * knees}
@@ -217,9 +278,21 @@ def _other_exercise(p: Puppet) -> None:
         if kind == 0:
             step_m = p.any(0.5, 0.95)
             p.to(p.any(0.3, 0.5), foot=rest["foot"] + [step_m / 2, 0, 0.12], pelvis=_lowered(p, -0.15, 0.86))
-            pelvis = [0.55 * step_m, 0, p.any(0.5, 0.72)]
+            pelvis = [rest["pelvis"][0] + 0.55 * step_m, 0, p.any(0.5, 0.72)]
             p.to(p.any(0.4, 0.8), foot=rest["foot"] + [step_m, 0, 0], pelvis=pelvis, lean=p.any(0, 0.5))
             p.to(p.any(0.1, 0.5))
+        elif kind == 3:
+            hop_s, feet = p.any(0.4, 0.8), ("foot", "stance")
+            bent = {"foot": rest["foot"] + p.any([-0.35, 0, 0.1], [0, 0, 0.35])} if p.maybe(0.5) else {}
+            low = rest | bent | {"pelvis": _lowered(p, 0.03, p.any(0.75, 0.85))}
+            high = {name: low[name] + [0, 0, p.any(0.08, 0.2)] for name in feet}
+            for _ in range(p.rng.integers(2, 5)):
+                p.to(hop_s / 2, **low)
+                p.to(hop_s / 2, **high, pelvis=_lowered(p, -0.03, p.any(0.98, 1.1)))
+        elif kind == 4:
+            raised = {"foot": rest["foot"] + p.any([0, 0, 0.25], [0.25, 0.1, 0.55])}
+            arms_up = hands(p.any([0, -0.1, -0.8], [0.4, 0.3, 0.4]), True)
+            p.to(p.any(0.4, 0.9), **raised | arms_up, lean=p.any(0, 0.6), twist=p.any(-0.8, 0.3))
         else:
             for sign in (-1) ** np.arange(p.rng.integers(1, 4)):
                 p.to(p.any(0.5, 1.1), twist=sign * p.any(0, 1.1), roll=sign * p.any(-0.5, 0.5))

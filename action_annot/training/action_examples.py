@@ -7,20 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from action_annot.actions.window_features import features
-from action_annot.actions.windows import LONGEST_SPAN, STEPS, as_windows, resample
+from action_annot.actions.windows import LONGEST_SPAN, OTHER_SIDE, STEPS, as_windows, mirrored, resample
 from action_annot.model.arrays import Floats, Ints, Mask
 from action_annot.model.clip import Clip
 from action_annot.model.skeleton import JOINT_NAMES, Joint
 from action_annot.training.action_recipe import Recipe
-from action_annot.training.augmentation import OTHER_SIDE, Augmenter, mirrored
+from action_annot.training.augmentation import Augmenter
 
 UNLABELLED = -1
 
 _RATE_HZ = 30
 _PLENTY = 30
 """With fewer examples than this, a label is drawn less often, or they would be learned by heart."""
-_STREAM_CHANCE, _SLOW_SENSOR_CHANCE = 0.35, 0.1
-_STILL_M = 0.25
+_STREAM_CHANCE, _SLOW_SENSOR_CHANCE = 0.3, 0.1
+_STILL_M, _IDLE_WEIGHT, _MOST_CROPPED = 0.25, 0.3, 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,11 @@ class Batch:
 
 
 class Examples:
-    """All takes end to end at one rate. `emphasis` draws some labels more often than the others."""
+    """All takes end to end at one rate.
+
+    `backdrops` are labels that fill the time between actions, with how much more often they are drawn.
+    A window that holds an action and a backdrop is about the action.
+    """
 
     def __init__(
         self,
@@ -51,16 +55,17 @@ class Examples:
         people: int,
         joints: Sequence[str],
         recipe: Recipe,
-        emphasis: Mapping[str, float],
+        backdrops: Mapping[str, float],
     ) -> None:
         self._recipe, self._rng = recipe, np.random.default_rng(recipe.seed)
         self._augment, self._unknown = Augmenter(recipe, self._rng), len(labels) - 1
+        self._backdrops = [UNLABELLED, self._unknown, *map(labels.index, backdrops)]
         tracks = [_track(take.clip, people) for take in takes]
         self._skeletons = np.concatenate(tracks)
         is_used = np.isin(JOINT_NAMES, joints)
         self._skeletons[:, :, ~is_used] = np.nan
         self._frame_labels = np.full(len(self._skeletons), UNLABELLED)
-        rows, groups, first = [], [], 0
+        rows, groups, is_idle, first = [], [], [], 0
         for take, track in zip(takes, tracks, strict=True):
             last = first + len(track) - 1
             for name, start_s, end_s in take.parts:
@@ -68,25 +73,28 @@ class Examples:
                 label = labels.index(name)
                 self._frame_labels[start : end + 1] = label
                 # Around a clip that was cut to its action, the person is imagined to keep still.
-                rests = (start, end) == (first, last) and _moves(track)
-                rows.append((label, start, end, first, last, rests))
+                moves = _moves(self._skeletons[start : end + 1])
+                rows.append((label, start, end, first, last, moves and (start, end) == (first, last)))
+                is_idle.append(label == self._unknown and not moves)
                 groups.append((name, take.origin))
             first = last + 1
         self._parts = np.array(rows)
         weights = np.sqrt(np.maximum(1, (self._parts[:, 2] - self._parts[:, 1]) / _RATE_HZ / recipe.window_s))
+        weights[is_idle] *= _IDLE_WEIGHT
         for group, count in Counter(groups).items():
             inside = np.array([other == group for other in groups])
-            share = emphasis.get(group[0], 1) * np.sqrt(min(count, _PLENTY))
+            share = backdrops.get(group[0], 1) * np.sqrt(min(count, _PLENTY))
             weights[inside] *= share / weights[inside].sum()
         self._chances = weights / weights.sum()
-        self._may_mirror = ~self._sided() & (is_used == is_used[OTHER_SIDE]).all()
+        self.may_mirror = ~self._sided() & (is_used == is_used[OTHER_SIDE]).all() & recipe.body_augmentation
 
     def draw(self, count: int) -> Batch:
         rng = self._rng
         label, start, end, first, last, rests = self._parts[
             rng.choice(len(self._parts), count, p=self._chances)
         ].T[..., None]
-        frames, spans = self._frames(start, end, first, last)
+        is_backdrop = np.isin(label, self._backdrops)
+        frames, spans = self._frames(start, end, first, last, is_backdrop)
         inside = np.clip(frames, first, last)
         is_outside = np.abs(frames - inside) > 1
         is_absent = is_outside & ~(rests.astype(bool) & (rng.random((count, 1)) < 0.7))
@@ -96,15 +104,18 @@ class Examples:
         steps[np.isnan(skeletons[:, :, 0, :, 0]).all(axis=-1)] = UNLABELLED
 
         own = (steps == label).mean(axis=1, keepdims=True)
-        others = ((steps != label) & (steps != UNLABELLED) & (steps != self._unknown)).mean(1, keepdims=True)
+        others = ((steps != label) & ~np.isin(steps, self._backdrops)).mean(axis=1, keepdims=True)
+        others += (label == self._unknown) * ((steps != label) & (steps != UNLABELLED)).mean(1, keepdims=True)
         is_shown = own * spans >= 0.45 * np.minimum(end - start, spans)
-        is_shown &= others <= np.where(label == self._unknown, 0.1, own)
+        is_shown &= others <= np.where(is_backdrop, 0.15, own)
         spans_s = spans[:, 0] / _RATE_HZ
-        windows = self._augment(as_windows(skeletons), spans_s, self._may_mirror[label[:, 0]])
+        windows = self._augment(as_windows(skeletons), spans_s, self.may_mirror[label[:, 0]])
         inputs = features(windows, spans_s, self._recipe.normalise)
         return Batch(inputs, np.where(is_shown, label, UNLABELLED)[:, 0], steps[:, 1::2])
 
-    def _frames(self, start: Ints, end: Ints, first: Ints, last: Ints) -> tuple[Floats, Floats]:
+    def _frames(
+        self, start: Ints, end: Ints, first: Ints, last: Ints, is_backdrop: Mask
+    ) -> tuple[Floats, Floats]:
         """Frames (n, steps) of views of parts (n, 1), and how many frames each view seems to span.
 
         Some views are cut to the part, as a clip is. The others are windows that slide over it.
@@ -112,12 +123,15 @@ class Examples:
         rng, shape = self._rng, start.shape
         window, length = self._recipe.window_s * _RATE_HZ, np.maximum(end - start, 1)
         varies = self._recipe.time_augmentation
-        pace = np.exp(rng.normal(0, 0.15 * varies, shape))
-        kept = np.where(length > LONGEST_SPAN * window, window * 3 ** rng.uniform(-1.2, 1, shape), length)
-        kept *= 1 - varies * 0.55 * rng.random(shape) ** 1.5
+        pace = np.exp(rng.normal(0, 0.2 * varies, shape))
+        any_bit = (length > LONGEST_SPAN * window) | (is_backdrop & (rng.random(shape) < 0.5))
+        kept = np.minimum(
+            length, np.where(any_bit, window * LONGEST_SPAN ** rng.uniform(-1.2, 1, shape), np.inf)
+        )
+        kept *= 1 - varies * _MOST_CROPPED * rng.random(shape) ** 1.5
         begin = start + rng.random(shape) * (length - kept)
         # A cut clip may include some of what comes before and after.
-        extra = varies * (kept > 0.7 * length) * np.maximum(rng.uniform(-0.5, 0.6, (2, *shape)), 0) * kept
+        extra = varies * (kept > 0.7 * length) * np.maximum(rng.uniform(-0.7, 0.9, (2, *shape)), 0) * kept
         begin, finish = np.maximum(begin - extra[0], first), np.minimum(begin + kept + extra[1], last)
 
         slides = rng.random(shape) < _STREAM_CHANCE

@@ -19,7 +19,7 @@ from action_annot.training.action_recipe import Recipe
 from action_annot.training.network_file import save_network
 
 _BATCH, _LEARNING_RATE, _WEIGHT_DECAY, _SMOOTHING = 48, 5e-3, 0.1, 0.1
-_LAST_MOMENT_WEIGHT = 4
+_LAST_MOMENT_WEIGHT, _MIXUP = 4, 0.3
 _CALIBRATION_WINDOWS = 1024
 _TEMPERATURES = np.geomspace(0.4, 3, 30)
 _UNFAMILIAR_PERCENT = {"whole": 1, "moments": 3}
@@ -28,8 +28,8 @@ _UNFAMILIAR_PERCENT = {"whole": 1, "moments": 3}
 class Trainer:
     """`takes` are all that there are: they decide the labels, the joints and whether it is for pairs."""
 
-    def __init__(self, takes: Sequence[Take], recipe: Recipe, emphasis: Mapping[str, float]) -> None:
-        self._recipe, self._emphasis = recipe, emphasis
+    def __init__(self, takes: Sequence[Take], recipe: Recipe, backdrops: Mapping[str, float]) -> None:
+        self._recipe, self._backdrops = recipe, backdrops
         counts = [len(people_in(take.clip)) for take in takes]
         shown = np.mean([np.isfinite(take.clip.skeletons[..., 0]).any(axis=(0, 1)) for take in takes], axis=0)
         self.card: dict[str, Any] = asdict(recipe) | {
@@ -41,6 +41,7 @@ class Trainer:
         }
         self._sample = torch.from_numpy(self._examples(takes[:1]).draw(2).features.copy())
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._rng = np.random.default_rng(recipe.seed)
         torch.manual_seed(recipe.seed)
         self._net = ActionNet(self._sample.shape[3], len(self.card["labels"]), recipe.width).to(self._device)
 
@@ -51,6 +52,7 @@ class Trainer:
 
     def learn(self, takes: Sequence[Take], steps: int, on_step: Callable[[], object] = lambda: None) -> None:
         examples, net = self._examples(takes), self._net.train()
+        self.card["symmetric"] = bool(examples.may_mirror.all())
         optimiser = torch.optim.AdamW(net.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
         # Live, only the last moment is used.
         weights = torch.tensor([1.0] * (MOMENTS - 1) + [_LAST_MOMENT_WEIGHT], device=self._device)
@@ -58,9 +60,16 @@ class Trainer:
             done = (step + 0.5) / steps
             optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(done / 0.1, (1 - done) / 0.9)
             batch = examples.draw(_BATCH)
-            whole, moments = net(self._tensor(batch.features))
-            loss = self._losses(whole, batch.whole).mean()
-            loss = loss + 0.5 * (self._losses(moments, batch.moments) * weights / weights.mean()).mean()
+            # Mixup: each window is blended with the next, and so are their labels.
+            inputs, own = self._tensor(batch.features), float(self._rng.beta(_MIXUP, _MIXUP))
+            whole, moments = net(torch.lerp(inputs.roll(1, 0), inputs, own))
+            loss = torch.zeros((), device=self._device)
+            for share, shift in (own, 0), (1 - own, 1):
+                of_moments = (
+                    self._losses(moments, np.roll(batch.moments, shift, 0)) * weights / weights.mean()
+                )
+                of_whole = self._losses(whole, np.roll(batch.whole, shift))
+                loss = loss + share * (of_whole.mean() + 0.5 * of_moments.mean())
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             optimiser.step()
@@ -89,7 +98,7 @@ class Trainer:
 
     def _examples(self, takes: Sequence[Take]) -> Examples:
         card = self.card
-        return Examples(takes, card["labels"], card["people"], card["joints"], self._recipe, self._emphasis)
+        return Examples(takes, card["labels"], card["people"], card["joints"], self._recipe, self._backdrops)
 
     def _losses(self, logits: torch.Tensor, truth: Ints) -> torch.Tensor:
         flat = logits.flatten(0, -2), self._tensor(truth).flatten()

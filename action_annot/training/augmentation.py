@@ -4,18 +4,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from action_annot.actions.windows import STEPS
+from action_annot.actions.windows import OTHER_SIDE, STEPS, mirrored
 from action_annot.model.arrays import Floats, Mask
-from action_annot.model.skeleton import ANKLES, BONES, ELBOWS, HIPS, JOINT_NAMES, KNEES, WRISTS, Joint
+from action_annot.model.skeleton import ANKLES, BONES, ELBOWS, HIPS, KNEES, WRISTS, Joint
 from action_annot.training.action_recipe import Recipe
 
-OTHER_SIDE = [
-    JOINT_NAMES.index(name.replace("left", "right") if "left" in name else name.replace("right", "left"))
-    for name in JOINT_NAMES
-]
-
-_TILT_RAD, _PROPORTIONS = 0.12, 0.08
-_JITTER_M, _DRIFT_M, _OFFSET_M = 0.008, 0.016, 0.015
+_TILT_RAD, _PROPORTIONS = 0.16, 0.09
+_JITTER_M, _DRIFT_M, _OFFSET_M = 0.01, 0.016, 0.018
 _JITTER_S, _DRIFT_S = 0.03, 0.25
 _NOISE_RATE_HZ, _NOISE_FRAMES = 60, 8192
 _ERRORS = np.ones(len(Joint), np.float32)
@@ -23,11 +18,7 @@ _ERRORS[[*ELBOWS, *WRISTS, *KNEES]], _ERRORS[ANKLES] = 1.3, 2.0
 _LEGS = [*KNEES, *ANKLES]
 _LIMBS = [list(limb) for limb in (*zip(ELBOWS, WRISTS, strict=True), *zip(KNEES, ANKLES, strict=True))]
 _HIDDEN = [*_LIMBS, _LEGS, ANKLES, [*_LEGS, *HIPS, Joint.PELVIS], [Joint.HEAD]]
-_HIDDEN_CHANCE, _SWAP_CHANCE, _STRAY_CHANCE, _STRAY_M = 0.2, 0.08, 0.25, 0.12
-
-
-def mirrored(windows: Floats) -> Floats:
-    return windows[OTHER_SIDE] * np.array([1, -1, 1], np.float32).reshape(3, 1, 1, 1)
+_HIDDEN_CHANCE, _SWAP_CHANCE, _STRAY_CHANCE, _STRAY_M = 0.2, 0.1, 0.4, 0.14
 
 
 class Augmenter:
@@ -40,9 +31,9 @@ class Augmenter:
             self._noise += size_m / noise.std() * noise * _ERRORS[:, None]
 
     def __call__(self, windows: Floats, spans_s: Floats, may_mirror: Mask) -> Floats:
+        chosen = may_mirror & self._some(windows, 0.5)
+        windows[:, :, chosen] = mirrored(windows[:, :, chosen])
         if self._recipe.body_augmentation:
-            chosen = may_mirror & self._some(windows, 0.5)
-            windows[:, :, chosen] = mirrored(windows[:, :, chosen])
             windows = self._tilted(self._rebuilt(windows))
         if self._recipe.noise:
             self._add_noise(windows, spans_s)
@@ -72,15 +63,17 @@ class Augmenter:
         count, people = windows.shape[2:4]
         frames = np.linspace(0, spans_s * _NOISE_RATE_HZ, STEPS, axis=1).astype(int)[:, None]
         frames = (frames + self._rng.integers(_NOISE_FRAMES, size=(count, people, 1))) % _NOISE_FRAMES
-        levels = self._rng.uniform(0, 1.5, (count, 1, 1)).astype(np.float32)
+        levels = self._rng.exponential(1, (count, 1, 1)).astype(np.float32)
         windows += levels * self._noise[frames].transpose(3, 4, 0, 1, 2)
         windows += self._normal(_OFFSET_M, *windows.shape[:4], 1)
 
     def _add_slips(self, windows: Floats) -> None:
         """Left and right change places, and limbs stray."""
         for index in np.flatnonzero(self._some(windows, _SWAP_CHANCE)):
-            joints = np.array(_LEGS if self._rng.random() < 0.6 else range(len(Joint)))
-            part = windows[:, :, index, :, self._a_while(STEPS // 4)]
+            joints = np.array(_LEGS if self._rng.random() < 0.4 else range(len(Joint)))
+            # Some trackers take everybody to face the sensor.
+            steps = slice(None) if self._rng.random() < 0.3 else self._a_while(STEPS // 3)
+            part = windows[:, :, index, :, steps]
             part[joints] = part[np.array(OTHER_SIDE)[joints]]
         for index in np.flatnonzero(self._some(windows, _STRAY_CHANCE)):
             limb = _LIMBS[self._rng.integers(len(_LIMBS))]
