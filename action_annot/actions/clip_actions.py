@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from action_annot.actions.held_items import HANDLING, weigh_in
-from action_annot.actions.recogniser import ACTION, MOMENTS, Beliefs, Recogniser
+from action_annot.actions.held_items import weigh_in
+from action_annot.actions.recogniser import MOMENTS, Beliefs, Recogniser
 from action_annot.actions.windows import LONGEST_SPAN, STEPS, as_windows, mirrored, resample
 from action_annot.model.arrays import Floats, Ints
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError, WeightsError
-from action_annot.model.labels import UNKNOWN, Recognition, Stretch
+from action_annot.model.labels import ACTION, HANDLING, UNKNOWN, Recognition, Stretch
 from action_annot.model.recognition_settings import RecognitionSettings
 from action_annot.model.skeleton import JOINT_NAMES
 

@@ -5,15 +5,14 @@ from action_annot.model.labels import UNKNOWN
 
 HANDLING = "handling"
 _TRUST = 0.9
-_MISTAKEN_FOR = {"carry": ("walk", "push", "pull", UNKNOWN), "push": ("walk", "carry", UNKNOWN)}
+_WITH_ITEM = "carry", "push", "pull"
+_LOOKALIKES = *_WITH_ITEM, "walk", UNKNOWN
 
 
 def weigh_in(probabilities: Floats, labels: tuple[str, ...], handling: str) -> None:
     """Moves probabilities (..., labels) towards what perception saw done with an item, in place."""
-    if handling not in labels:
-        return
-    # Perception says "push" of whatever is moved along the floor, in either direction.
-    for mistaken in set(_MISTAKEN_FOR.get(handling, ())).intersection(labels):
-        moved = _TRUST * probabilities[..., labels.index(mistaken)]
-        probabilities[..., labels.index(mistaken)] -= moved
-        probabilities[..., labels.index(handling)] += moved
+    if handling in _WITH_ITEM and handling in labels:
+        lookalikes = [labels.index(name) for name in _LOOKALIKES if name in labels]
+        moved = _TRUST * probabilities[..., lookalikes]
+        probabilities[..., lookalikes] -= moved
+        probabilities[..., labels.index(handling)] += moved.sum(axis=-1)

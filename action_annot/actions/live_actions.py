@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from action_annot.actions.held_items import HANDLING, weigh_in
-from action_annot.actions.recogniser import ACTION, Recogniser
+from action_annot.actions.held_items import weigh_in
+from action_annot.actions.recogniser import Recogniser
 from action_annot.actions.windows import STEPS, as_windows, resample
 from action_annot.model.arrays import NS_PER_S, Floats
-from action_annot.model.labels import UNKNOWN, Label
+from action_annot.model.labels import ACTION, HANDLING, UNKNOWN, Label
 from action_annot.model.recognition_settings import RecognitionSettings
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
 
@@ -39,9 +39,10 @@ class LiveActions:
         now_s = snapshot.stamp_ns / NS_PER_S
         if now_s < self._now_s:
             self._people, self._judged_s = {}, -np.inf
-        self._now_s = now_s
+        is_new, self._now_s = now_s != self._now_s, now_s
         entities = [entity for entity in snapshot.entities if entity.label == PERSON]
-        self._remember(entities)
+        if is_new:
+            self._remember(entities)
         entities = [
             entity
             for entity in entities
@@ -59,12 +60,11 @@ class LiveActions:
                 if entity.id not in self._people:
                     self._people[entity.id] = _Person(self._now_s)
                 person = self._people[entity.id]
-                while person.times_s and not oldest_s < person.times_s[0] < self._now_s:
+                person.times_s.append(self._now_s)
+                person.skeletons.append(entity.skeleton.joints)
+                while person.times_s[0] <= oldest_s:
                     person.times_s.popleft()
                     person.skeletons.popleft()
-                if not person.times_s or person.times_s[-1] < self._now_s:
-                    person.times_s.append(self._now_s)
-                    person.skeletons.append(entity.skeleton.joints)
 
     def _judge(self, entities: list[Entity]) -> None:
         recogniser, people = self._recogniser, [self._people[entity.id] for entity in entities]

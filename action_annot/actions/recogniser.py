@@ -14,8 +14,6 @@ from action_annot.model.arrays import Floats, Ints, Mask
 from action_annot.model.skeleton import JOINT_NAMES
 
 KIND = "recogniser"
-ACTION = "action"
-"""The kind of the labels that it gives."""
 MOMENTS = STEPS // 2
 """The network labels every second step of a window, ending with the last."""
 

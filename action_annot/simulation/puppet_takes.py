@@ -153,7 +153,7 @@ def _pick_up(p: Puppet, walking: bool = False) -> None:
 
 def _step_on(p: Puppet, label: str) -> None:
     """A few steps, so that actions come with the walk to them and away."""
-    start, step_s, step_m, steps = p.pose, p.any(0.4, 0.65), p.any(0.25, 0.6), p.rng.integers(1, 4)
+    start, step_s, step_m, steps = p.pose, p.any(0.4, 0.65), p.any(0.25, 0.6), int(p.rng.integers(1, 4))
 
     def moved(name: str, ahead: float, up_m: float = 0) -> Pose:
         return {name: start[name] + [ahead * step_m, 0, up_m]}

@@ -15,7 +15,7 @@ from action_annot.training.action_training import Trainer
 Labelled = Sequence[tuple[str, Clip]]
 
 _HELD_OUT_SHARE, _FIRST_SHARE = 0.2, 0.4
-_STEPS_PER_CLIP, _STEPS = 4, (1000, 12000)
+_STEPS_PER_CLIP, _STEPS = 2, (1200, 12000)
 
 
 def train_on_clips(
