@@ -64,6 +64,14 @@ def sensed(arms: Floats, rng: Generator) -> Floats:
     return arms
 
 
+def restyled(arms: Floats, rng: Generator) -> Floats:
+    """Arms (n, samples, 5, 3) that work a little elsewhere, with larger or smaller strokes."""
+    strokes = arms[:, :, HAND] - arms[:, :, HAND].mean(axis=1, keepdims=True)
+    change = strokes * rng.uniform(-0.25, 0.35, (len(arms), 1, 1)) + rng.normal(0, 0.025, (len(arms), 1, 3))
+    others = rng.normal(0, 0.1, (len(arms), 1, 3))
+    return arms + np.stack([0 * change, change / 2, change, 0 * change, 0 * change + others], axis=2)
+
+
 def examples_of(
     source: str, arms: Floats, tasks: Ints, rng: Generator, planes: tuple[WorkPlane, ...] = ()
 ) -> Iterator[Examples]:
@@ -90,12 +98,13 @@ def captured(folder: Path, rng: Generator) -> Iterator[Examples]:
         for pace in np.exp(rng.normal(0, 0.15, draws)):
             for trail in trails_of(replace(clip, fps=clip.fps * pace)):
                 samples = windows(trail)[1]
-                samples = samples[rng.permutation(len(samples))[: 12 if own else 30]]
+                samples = samples[rng.permutation(len(samples))[:30]]
                 for side, points in zip(("left", "right"), ARMS, strict=True):
                     tasks = np.zeros(len(samples), int)
                     if own:
                         tasks = captured_tasks(samples * pace / RATE_HZ, own, side)
-                    yield from examples_of(name, trail.points[samples[..., None], points], tasks, rng)
+                    arms = trail.points[samples[..., None], points]
+                    yield from examples_of(name, restyled(arms, rng) if draws > 1 else arms, tasks, rng)
 
 
 def captured_tasks(times_s: Floats, spans: list[dict[str, str]], side: str) -> Ints:
@@ -110,7 +119,7 @@ def captured_tasks(times_s: Floats, spans: list[dict[str, str]], side: str) -> I
 
 
 def simulated(rng: Generator) -> Iterator[Examples]:
-    for task in (*SIMULATED.values(), *DISTRACTIONS) * SIMULATED_DRAWS:
+    for task in (*SIMULATED.values(), SIMULATED["wipe"], *DISTRACTIONS) * SIMULATED_DRAWS:
         clip, plane = practise(task, rng)
         (trail,) = trails_of(clip)
         samples = windows(trail)[1]

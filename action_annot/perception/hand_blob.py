@@ -13,7 +13,7 @@ from action_annot.perception.background import UNLIMITED_MM, Backdrop, grid_stri
 
 SEARCH_M = 0.2
 
-_TO_WRIST_M, _BLOB_M, _LEAD_M, _SHIFTS = 0.06, 0.075, 0.02, 10
+_TO_WRIST_M, _BLOB_M, _LEAD_M, _SHIFTS = 0.07, 0.09, 0.015, 10
 _THIN_M, _THIN_SHARE = 0.07, 0.5
 _HEAD_M, _HALF_THICKNESS_M, _ON_PLANE_M = 0.115, 0.015, 0.015
 _MIN_AREA_M2 = 0.0002

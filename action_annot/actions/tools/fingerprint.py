@@ -17,7 +17,7 @@ PERIODIC = 0.5
 """The least periodicity of a motion that repeats."""
 
 _UP = np.array([0.0, 0, 1])
-_BOARD_BELOW_SHOULDER_M = 0.1
+_BOARD_RISE_M = 0.05
 _MAX_PERIOD_S, _MIN_REPEATS = 6.0, 1.8
 _SLOW = 7
 _TINY = 1e-9
@@ -26,7 +26,7 @@ _TINY = 1e-9
 class Fingerprints:
     """Of a batch of arms (n, samples, 5, 3), each on the nearest of the planes that is within range.
 
-    With none, the plane is guessed: a board before a hand at shoulder height, else a table under it.
+    With none, the plane is guessed: a board before a raised hand, else a table under it.
     """
 
     def __init__(self, arms: Floats, planes: Sequence[WorkPlane] = (), range_m: float = 0) -> None:
@@ -34,7 +34,9 @@ class Fingerprints:
         self.centres = hands.mean(axis=1)
         reaches = self.centres - arms[:, :, SHOULDER].mean(axis=1)
         ahead = _unit(reaches * (1, 1, 0) + _TINY)
-        normals = np.where(reaches[:, 2:] > -_BOARD_BELOW_SHOULDER_M, -ahead, _UP)
+        # The elbow tells a board from a table that is high for someone seated.
+        rises_m = reaches[:, 2:] + (self.centres - arms[:, :, ELBOW].mean(axis=1))[:, 2:]
+        normals = np.where(rises_m > _BOARD_RISE_M, -ahead, _UP)
         heights_m = -np.einsum("nsx,nx->ns", hands - self.centres[:, None], normals).min(axis=1)
         nearest_m = np.full(len(arms), float(range_m))
         for plane in planes:
@@ -82,7 +84,7 @@ class Fingerprints:
         strokes, samples = self.local - self.slow, self.local.shape[1]
         lags = np.arange(int(min(samples / _MIN_REPEATS, _MAX_PERIOD_S * RATE_HZ)) + 2)
         power = (np.abs(np.fft.rfft(strokes, 2 * samples, axis=1)) ** 2).sum(axis=2)
-        alike = np.fft.irfft(power, axis=1)[:, lags] / (samples - lags)
+        alike = np.fft.irfft(power, axis=1)[:, lags] / np.sqrt(samples - lags)
         alike /= alike[:, :1] + _TINY**2
         before, at, after = alike[:, :-2], alike[:, 1:-1], alike[:, 2:]
         is_peak = (at > before) & (at >= after) & (np.minimum.accumulate(before, axis=1) < 0)

@@ -176,14 +176,15 @@ def _uses(
 ) -> Iterator[ToolUse]:
     either = chances.max(axis=1)[:, 1:]
     tasks = np.where(either.max(axis=1) >= settings.min_confidence, 1 + either.argmax(axis=1), 0)
-    for task in sorted(set(tasks.tolist()) - {0}):
-        for first, last in runs(tasks == task):
-            if last - first + 1 < min(_MIN_WINDOWS, len(tasks)):
-                continue
-            sides = chances[first : last + 1, :, task].mean(axis=0)
-            # A window is labelled once most of it is the task, so the task reaches past the outer middles.
-            start = middles[first] - 2 * STRIDE if first else 0
-            end = middles[last] + 2 * STRIDE if last < len(tasks) - 1 else len(trail)
-            part, side = trail.part(start, end), int(sides.argmax())
-            start, end = max(_arm_spans(part, side), key=lambda span: span[1] - span[0])
-            yield _use_of(part.part(start, end + 1), side, TASKS[task], float(sides.max()), settings, planes)
+    found = [(*run, task) for task in set(tasks.tolist()) - {0} for run in runs(tasks == task, _MIN_WINDOWS)]
+    end = 0
+    for first, last, task in sorted(found):
+        # A window is labelled once most of it is the task, so the task reaches past the outer middles.
+        start = max(middles[first] - 2 * STRIDE if first else 0, end)
+        beyond = middles[last] + 2 * STRIDE if last < len(tasks) - 1 else len(trail)
+        sides = chances[first : last + 1, :, task].mean(axis=0)
+        part, side = trail.part(start, beyond), int(sides.argmax())
+        if last - first + 1 >= min(_MIN_WINDOWS, len(tasks)) and (spans := _arm_spans(part, side)):
+            start, final = max(spans, key=lambda span: span[1] - span[0])
+            yield _use_of(part.part(start, final + 1), side, TASKS[task], float(sides.max()), settings, planes)
+            end = beyond
