@@ -1,8 +1,12 @@
 """A person's joints and hands at an even rate, from a clip or from the latest snapshots."""
 
+from bisect import bisect
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
+from math import inf
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -102,9 +106,11 @@ class RecentTrails:
                 del self._frames[person]
         return present
 
-    def trail(self, person: int) -> Trail:
-        """Ends at the person's last frame."""
-        stamps_ns, points, held = map(np.array, zip(*self._frames[person], strict=True))
+    def trail(self, person: int, length_s: float = inf) -> Trail:
+        """Ends at the person's last frame, and covers this long if it can."""
+        frames = self._frames[person]
+        first = max(bisect(frames, frames[-1][0] - length_s * NS_PER_S, key=itemgetter(0)) - 1, 0)
+        stamps_ns, points, held = map(np.array, zip(*islice(frames, first, None), strict=True))
         times_s = (stamps_ns - stamps_ns[-1]) / NS_PER_S
         grid_s = np.arange(np.ceil(times_s[0] * RATE_HZ - 1e-6), 1) / RATE_HZ
         points, spacing_s = _resample(times_s, points, grid_s)

@@ -65,7 +65,9 @@ def practise(task: ToolTask, rng: Generator) -> tuple[Clip, WorkPlane]:
     (body,), times_s = pick_bodies(rng, 1), np.arange(0, _DURATION_S, 1 / RATE_HZ)
     spot = Spot(body, np.zeros(2), 0)
     standing = spot.standing().towards(spot.bending(), rng.uniform(0, 0.25)).pose(body, None).joints
-    upright = task.on_board != (task.label in _ANY_PLANE and rng.random() < (0.45 if task.label == "wipe" else 0.25))
+    upright = task.on_board != (
+        task.label in _ANY_PLANE and rng.random() < (0.45 if task.label == "wipe" else 0.25)
+    )
     low, high = (
         ((0.33, -0.3, -0.2), (0.6, 0.05, 0.3)) if upright else ((0.24, -0.25, -0.52), (0.52, 0.05, -0.12))
     )

@@ -17,7 +17,7 @@ HOLDS = {"hand_over": 9, "shake_hands": 20}
 _ARMS_LENGTHS_M = 2.0
 _ITEM_GAP_M = 0.9
 _DIP_M, _AT_REST_M = 0.15, 0.04
-_MIN_HOLD, _MAX_UNSEEN_HOLD, _MAX_HOLD = 3, 2 * RATE_HZ, 5 * RATE_HZ
+_MIN_HOLD, _MAX_UNSEEN_HOLD, _MAX_HOLD = 4, 2 * RATE_HZ, 5 * RATE_HZ
 _MIN_APART_M, _MIN_REACH_M, _MIN_RISE_M = 0.55, 0.15, 0.05
 _MIN_CLOSING_M = 0.25
 _MAX_SWEEP_M = 0.25
@@ -79,7 +79,7 @@ def _from_motion(pair: Interleaving, touch: int, release: int) -> PairEvent | No
         return None
     giver = holders[0] if len(holders) == 1 else _giver(pair, touch, release, sides)
     label = "shake_hands" if shaking > 0 else "hand_over"
-    return _event(pair, label, giver, 0.5 + 0.4 * tanh(abs(shaking)), touch, release)
+    return _event(pair, label, giver, 0.5 + 0.3 * tanh(abs(shaking)), touch, release)
 
 
 def _event(
@@ -88,7 +88,7 @@ def _event(
     sides, both_hands = _hands_used(pair, touch, release)
     hands = pair.hands[touch].reshape(-1, 3) if both_hands else pair.hands[touch, [0, 1], sides]
     if release == pair.last:
-        release = max(release + 1, touch + HOLDS[label])
+        release = max(release + _MIN_HOLD, touch + HOLDS[label])
     start_ns, end_ns, *nodes_ns = map(pair.stamp_ns, (touch - REACH, release + WITHDRAWAL, touch, release))
     place = hands.mean(axis=0) if np.isfinite(hands).all() else None
     ids = pair.ids[first], pair.ids[1 - first]

@@ -14,6 +14,8 @@ from action_annot.model.arrays import Floats
 from action_annot.model.pair_event import ContactForecast
 from action_annot.model.skeleton import SHOULDERS, Joint
 
+LOOKS_BACK_S = 0.5
+
 _SAMPLES, _PATH_POINTS = 8, 8
 # Places are those of a left hand: ahead and left of the pelvis, and above the neck.
 _MIRROR = np.array([[1, 1, 1], [1, -1, 1]])
@@ -27,12 +29,13 @@ _DONE_AT_CONTACT = 0.9
 _MIN_ADVANCE_M, _ALIKE_M = 0.06, 0.18
 _UNSURE = 0.1
 _OTHER_MOTION_ODDS, _REST_ODDS = 5, 10
+_WALKING_M_S = 0.6
 # People slow down as they meet.
 _ONWARD_SHARE = 0.7
 
 
 def forecast_contact(trail: Trail, partner: Floats | None = None) -> ContactForecast | None:
-    """From the end of a trail. None unless the trunk and a hand are known for half a second.
+    """From the end of a trail. None unless the trunk and a hand are known, or for who walks alone.
 
     `partner` (3,) is where the other stands, if that is known. Their motion is never used.
     """
@@ -40,6 +43,9 @@ def forecast_contact(trail: Trail, partner: Floats | None = None) -> ContactFore
     if len(points) < _SAMPLES:
         return None
     origins = np.column_stack([points[:, Joint.PELVIS, :2], points[:, Joint.NECK, 2]])
+    velocity = (origins[-1] - origins[-4]) * (1, 1, 0) * RATE_HZ / 3
+    if partner is None and np.linalg.norm(velocity) > _WALKING_M_S:
+        return None
     across = np.subtract(*points[-3:, SHOULDERS, :2].mean(axis=0))
     y, x = across * (-1, 1) / max(np.hypot(*across), 1e-6)
     axes = np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]])
@@ -60,7 +66,6 @@ def forecast_contact(trail: Trail, partner: Floats | None = None) -> ContactFore
     shares = odds / odds.sum()
     goal, fit = shares @ (goals * _MIRROR[known]) @ axes, shares @ fits
     ahead_s = float(fit @ (_LENGTHS_S * np.maximum(_DONE_AT_CONTACT - _DONE, 0)))
-    velocity = (origins[-1] - origins[-4]) * (1, 1, 0) * RATE_HZ / 3
     outward = goal * (1, 1, 0) / max(np.hypot(*goal[:2]), 1e-6)
     place = origins[-1] + _ONWARD_SHARE * ahead_s * velocity + goal + _HALF_GAP_M * outward
 

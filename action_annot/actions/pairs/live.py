@@ -1,28 +1,31 @@
 """The causal stage for pairs."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 from math import dist
 
+from action_annot.actions.pairs.contacts import HOLDS
 from action_annot.actions.pairs.events import events_between
-from action_annot.actions.pairs.forecast import forecast_contact
+from action_annot.actions.pairs.forecast import LOOKS_BACK_S, forecast_contact
 from action_annot.actions.trail import RecentTrails, Trail
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.labels import Label
 from action_annot.model.pair_event import ContactForecast, PairEvent
 from action_annot.model.pair_settings import PairSettings
-from action_annot.model.skeleton import Joint
+from action_annot.model.skeleton import Joint, joints_of
 from action_annot.model.snapshot import Snapshot
 
 _MEMORY_S = 4.5
-_FORECAST_EVERY_NS = 0.13 * NS_PER_S
-_PAIR_EVERY_NS, _CLOSE_PAIR_EVERY_NS = 0.49 * NS_PER_S, 0.25 * NS_PER_S
-_CLOSE_M = 1.5
+_LOOK_EVERY_NS = 0.13 * NS_PER_S
+_PAIR_EVERY_NS, _CLOSE_PAIR_EVERY_NS = 0.5 * NS_PER_S, 0.25 * NS_PER_S
+_CLOSE_M = 1.6
 _JUST_NOW_NS = 0.15 * NS_PER_S
 
 
 class PairRecogniser:
-    """After each step, `events` holds what is going on, and `forecasts` one for each person."""
+    """After each step, `events` holds what is going on, and `forecasts` one for each who might reach out."""
 
     def __init__(self, settings: PairSettings) -> None:
         self._settings = settings
@@ -33,15 +36,12 @@ class PairRecogniser:
         self.forecasts: list[ContactForecast] = []
 
     def step(self, snapshot: Snapshot) -> dict[int, list[Label]]:
-        people, now_ns = sorted(self._recent.add(snapshot)), snapshot.stamp_ns
-        if not 0 <= now_ns - self._looked_ns < _FORECAST_EVERY_NS:
-            self._looked_ns, trails = now_ns, list(map(self._recent.trail, people))
-            self.forecasts = [one for t in trails if (one := forecast_contact(t, _partner_of(t, trails)))]
-            self._pairs = {(a.id, b.id): self._update(a, b, now_ns) for a, b in combinations(trails, 2)}
+        people, now_ns = set(self._recent.add(snapshot)), snapshot.stamp_ns
+        if not 0 <= now_ns - self._looked_ns < _LOOK_EVERY_NS:
+            places = {e.id: joints_of(e.skeleton)[Joint.PELVIS] for e in snapshot.entities if e.id in people}
+            self._look(places, now_ns)
         self.forecasts = [forecast for forecast in self.forecasts if forecast.person_id in people]
-        self.events = [
-            e for ids, (_, events) in self._pairs.items() if set(ids) <= set(people) for e in events
-        ]
+        self.events = [e for ids, (_, events) in self._pairs.items() if people >= set(ids) for e in events]
         labels: dict[int, list[Label]] = {}
         for event in self.events:
             phase = event.phase_at(now_ns)
@@ -52,28 +52,39 @@ class PairRecogniser:
                     own.append(Label("role", role, event.confidence, phase, other))
         return labels
 
-    def _update(self, one: Trail, other: Trail, now_ns: int) -> tuple[int, list[PairEvent]]:
+    def _look(self, places: dict[int, Floats], now_ns: int) -> None:
+        self._looked_ns, trail_of = now_ns, cache(self._recent.trail)
+        forecasts = (
+            forecast_contact(self._recent.trail(person, LOOKS_BACK_S), _partner_of(person, places))
+            for person in places
+        )
+        self.forecasts = [forecast for forecast in forecasts if forecast]
+        self._pairs = {
+            (a, b): self._update((a, b), dist(places[a], places[b]), trail_of, now_ns)
+            for a, b in combinations(sorted(places), 2)
+        }
+
+    def _update(
+        self, ids: tuple[int, int], apart_m: float, trail_of: Callable[[int], Trail], now_ns: int
+    ) -> tuple[int, list[PairEvent]]:
         """When the pair was last looked at, and what was going on."""
-        looked_ns, earlier = self._pairs.get((one.id, other.id), (now_ns + 1, []))
-        is_close = dist(one.points[-1, Joint.PELVIS], other.points[-1, Joint.PELVIS]) < _CLOSE_M
-        if 0 <= now_ns - looked_ns < (_CLOSE_PAIR_EVERY_NS if is_close else _PAIR_EVERY_NS):
+        looked_ns, earlier = self._pairs.get(ids, (now_ns + 1, []))
+        if 0 <= now_ns - looked_ns < (_CLOSE_PAIR_EVERY_NS if apart_m < _CLOSE_M else _PAIR_EVERY_NS):
             return looked_ns, earlier
-        events = events_between(one, other, self._settings)
+        events = events_between(trail_of(ids[0]), trail_of(ids[1]), self._settings)
         going_on = (e for e in events if e.end_ns is not None and e.end_ns > now_ns - _JUST_NOW_NS)
         return now_ns, [_continued(event, earlier, now_ns) for event in going_on]
 
 
-def _partner_of(trail: Trail, trails: list[Trail]) -> Floats | None:
+def _partner_of(person: int, places: dict[int, Floats]) -> Floats | None:
     """Where (3,) the nearest other person stands, if close."""
-    places = [other.points[-1, Joint.PELVIS] for other in trails if other is not trail]
-    apart_m = [dist(place, trail.points[-1, Joint.PELVIS]) for place in places]
-    close = [index for index, distance_m in enumerate(apart_m) if distance_m < _CLOSE_M]
-    return places[min(close, key=apart_m.__getitem__)] if close else None
+    close = [at for other, at in places.items() if other != person and dist(at, places[person]) < _CLOSE_M]
+    return min(close, key=lambda at: dist(at, places[person]), default=None)
 
 
 def _continued(event: PairEvent, earlier: list[PairEvent], now_ns: int) -> PairEvent:
     """A walk outlasts the memory, so it keeps the start that it had. Nothing foretells its end."""
-    if event.label in ("hand_over", "shake_hands"):
+    if event.label in HOLDS:
         return event
     for one in earlier:
         if (one.label, one.actors) == (event.label, event.actors):

@@ -8,7 +8,7 @@ import numpy as np
 from action_annot.actions.tools.features import WINDOW
 from action_annot.actions.tools.fingerprint import ARMS, HAND, Fingerprints
 from action_annot.actions.tools.strokes import next_stroke
-from action_annot.actions.tools.tasks import MAX_SPACING_S, TASKS, Planes, may_work, task_chances
+from action_annot.actions.tools.tasks import MAX_SPACING_S, TASKS, Planes, lift, may_work, task_chances
 from action_annot.actions.trail import NOTHING, RATE_HZ, Trail, hold, running_mean, runs, trails_of
 from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.clip import Clip
@@ -184,7 +184,11 @@ def _uses(
         beyond = middles[last] + 2 * STRIDE if last < len(tasks) - 1 else len(trail)
         sides = chances[first : last + 1, :, task].mean(axis=0)
         part, side = trail.part(start, beyond), int(sides.argmax())
+        raised = runs(lift(part.points[:, ARMS[side]]) > 0, bridged=len(part))
+        part = part.part(raised[0][0], raised[0][1] + 1) if raised else part
         if last - first + 1 >= min(_MIN_WINDOWS, len(tasks)) and (spans := _arm_spans(part, side)):
             start, final = max(spans, key=lambda span: span[1] - span[0])
-            yield _use_of(part.part(start, final + 1), side, TASKS[task], float(sides.max()), settings, planes)
+            yield _use_of(
+                part.part(start, final + 1), side, TASKS[task], float(sides.max()), settings, planes
+            )
             end = beyond

@@ -52,10 +52,15 @@ def tasks_of(tool: str | None) -> tuple[str, ...]:
 
 def may_work(arms: Floats) -> Mask:
     """Which of the arms (n, samples, 5, 3) are known, stay in one place, are raised, and move."""
-    shoulders, forearms = arms[:, :, SHOULDER, :2], arms[:, :, HAND] - arms[:, :, ELBOW]
-    stays = np.linalg.norm(np.ptp(shoulders, axis=1), axis=1) < _MAX_TRAVEL_M
-    raised = forearms[..., 2].mean(axis=1) > -_MAX_DROOP * np.linalg.norm(forearms, axis=2).mean(axis=1)
-    return stays & raised & (arms[:, :, HAND].std(axis=1).max(axis=1) > _MIN_MOTION_M)
+    stays = np.linalg.norm(np.ptp(arms[:, :, SHOULDER, :2], axis=1), axis=1) < _MAX_TRAVEL_M
+    moves = arms[:, :, HAND].std(axis=1).max(axis=1) > _MIN_MOTION_M
+    return stays & moves & (lift(arms).mean(axis=1) > 0)
+
+
+def lift(arms: Floats) -> Floats:
+    """Of arms (..., 5, 3): above 0 unless the forearm hangs."""
+    forearms = arms[..., HAND, :] - arms[..., ELBOW, :]
+    return forearms[..., 2] + _MAX_DROOP * np.linalg.norm(forearms, axis=-1)
 
 
 def task_chances(
