@@ -71,7 +71,8 @@ def nodal_row(title: str, events: list[PairEvent], giver: int, truth: Truth) -> 
     met = [event for event in events if event.contact_ns is not None]
     cells = [
         f"{e.label} | {'right' if e.first_id == giver else 'wrong'} | "
-        f"{e.contact_ns / NS_PER_S - truth.contact_s:+.2f} s | {e.release_ns / NS_PER_S - truth.release_s:+.2f} s"
+        f"{e.contact_ns / NS_PER_S - truth.contact_s:+.2f} s | "
+        f"{e.release_ns / NS_PER_S - truth.release_s:+.2f} s"
         for e in met
     ]
     row([title, "; ".join(cells) or "missed"])

@@ -1,4 +1,4 @@
-"""Tool tasks: hands and labels from simulated pixels, labels and strokes in CMU trials, and what they cost."""
+"""Tool tasks: hands and labels from simulated pixels, labels and strokes in CMU trials, and their cost."""
 
 import csv
 import json

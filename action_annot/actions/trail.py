@@ -11,18 +11,16 @@ from typing import Self
 
 import numpy as np
 
-from action_annot.actions.held_items import HANDLING
 from action_annot.actions.windows import resample
 from action_annot.model.arrays import NS_PER_S, Floats, Ints, Mask
 from action_annot.model.clip import Clip
-from action_annot.model.labels import Stretch
-from action_annot.model.skeleton import ELBOWS, WRISTS, Joint
+from action_annot.model.labels import HANDLING, Stretch
+from action_annot.model.skeleton import HAND_NAMES, Joint, straight_hands
 from action_annot.model.snapshot import PERSON, Snapshot
 
 RATE_HZ = 15
 HANDS = [len(Joint), len(Joint) + 1]
 NOTHING = -1
-_HAND_PER_FOREARM = 0.33
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +55,8 @@ def trails_of(clip: Clip) -> list[Trail]:
     for person in range(clip.joints.shape[1]):
         if len(seen := np.flatnonzero(np.isfinite(clip.joints[:, person, :, 0]).any(axis=1))):
             own = replace(clip, joints=clip.joints[seen, person, None])
-            joints, hands = own.skeletons[:, 0], own.select(["left_hand", "right_hand"])[:, 0]
-            straight = joints[:, WRISTS] + _HAND_PER_FOREARM * (joints[:, WRISTS] - joints[:, ELBOWS])
-            hands = np.where(np.isnan(hands), straight, hands)
+            joints, hands = own.skeletons[:, 0], own.select(HAND_NAMES)[:, 0]
+            hands = np.where(np.isnan(hands), straight_hands(joints), hands)
             first, last = seen[[0, -1]] / clip.fps * RATE_HZ
             grid_s = np.arange(np.ceil(first - 1e-6), last + 1e-6) / RATE_HZ
             points, spacing_s = _resample(seen / clip.fps, np.concatenate([joints, hands], axis=1), grid_s)

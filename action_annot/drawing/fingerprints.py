@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from action_annot.actions.tools.offline import ToolUse
+from action_annot.actions.tools.tool_use import ToolUse
 from action_annot.actions.trail import RATE_HZ
+from action_annot.model.arrays import NS_PER_S
 
 _MAX_ROWS = 12
 _WIDTH_IN, _ROW_IN = 12, 2.9
@@ -23,7 +24,7 @@ def draw_fingerprints(title: str, uses: Sequence[ToolUse]) -> Figure:
     rows = figure.subplots(len(shown), 2, squeeze=False, width_ratios=(1, 3.4))
     for use, (on_plane, over_time) in zip(shown, rows, strict=True):
         pattern_cm, distances_cm = 100 * use.prints.patterns[0], 100 * use.prints.distances[0]
-        times_s = use.stretch.start_s + np.arange(len(pattern_cm)) / RATE_HZ
+        times_s = use.core.start_ns / NS_PER_S + np.arange(len(pattern_cm)) / RATE_HZ
         half_cm = max(1.1 * np.abs(pattern_cm).max(), _MIN_HALF_WIDTH_CM)
         on_plane.plot(*pattern_cm.T, color="grey", linewidth=0.5)
         on_plane.scatter(*pattern_cm.T, s=6, c=times_s, zorder=2)

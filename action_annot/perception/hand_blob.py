@@ -35,7 +35,7 @@ class Others:
         claimed = offsets @ hand > hand @ hand / 2
         if np.linalg.norm(head) < SEARCH_M + _HEAD_M:
             claimed |= np.square(offsets - head).sum(axis=1) < _HEAD_M**2
-        # The background has holes where someone stood while it was learned, and a bench shows through.
+        # Where the background has a hole, as behind someone who stayed put, a bench shows through.
         for plane in self.planes:
             if plane.distances(origin) < 2 * SEARCH_M:
                 claimed |= (

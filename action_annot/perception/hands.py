@@ -1,24 +1,23 @@
 """The stage that follows the blob of each hand at work, at the full resolution of the depth images."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import dist
+from typing import Self
 
 import numpy as np
 
 from action_annot.model.arrays import NS_PER_S, Floats
-from action_annot.model.frames import FrameSet, Rig
-from action_annot.model.skeleton import ELBOWS, WRISTS, Joint, Skeleton
+from action_annot.model.camera import Sensor
+from action_annot.model.frames import FrameSet
+from action_annot.model.skeleton import ELBOWS, SHOULDERS, WRISTS, Joint, Skeleton, straight_hands
 from action_annot.model.tool_settings import ToolSettings
 from action_annot.model.tracks import Poses
-from action_annot.model.work_plane import WorkPlane
-from action_annot.perception.background import Background
 from action_annot.perception.hand_blob import SEARCH_M, Others, find_blob
 from action_annot.perception.motion import transition
-from action_annot.perception.work_planes import find_work_planes
+from action_annot.perception.scene import Scene
 
 _WALKING_M_S, _PACE_S = 0.4, 0.4
-_HANGING = -0.85
+_HANGING, _ARM_M = -0.85, 0.7
 _BLOB_SIGMA_M, _ACCELERATION_M2_S3, _FIRST_SPEED_SIGMA_M_S = 0.004, 1.0, 0.5
 _MAX_UNSEEN_S = 0.2
 
@@ -31,14 +30,19 @@ class _Hand:
     covariance: Floats
     stamp_ns: int
     seen_ns: int
-    sensor: int
+    sensor: Sensor
+
+    @classmethod
+    def at(cls, place: Floats, stamp_ns: int, sensor: Sensor) -> Self:
+        covariance = np.diag(np.square([SEARCH_M, _FIRST_SPEED_SIGMA_M_S]))
+        return cls(np.array([place, np.zeros(3)]), covariance, stamp_ns, stamp_ns, sensor)
 
     def predict(self, stamp_ns: int) -> None:
         step, noise = transition((stamp_ns - self.stamp_ns) / NS_PER_S, _ACCELERATION_M2_S3)
         self.state, self.covariance = step @ self.state, step @ self.covariance @ step.T + noise
         self.stamp_ns = stamp_ns
 
-    def update(self, place: Floats, sensor: int) -> None:
+    def update(self, place: Floats, sensor: Sensor) -> None:
         gain = self.covariance[:, :1] / (self.covariance[0, 0] + _BLOB_SIGMA_M**2)
         self.state = self.state + gain * (place - self.state[0])
         self.covariance = self.covariance - gain * self.covariance[0]
@@ -48,9 +52,8 @@ class _Hand:
 class HandTracker:
     """It looks only at raised hands that are near a sensor, of people who do not walk."""
 
-    def __init__(self, rig: Rig, background: Background, settings: ToolSettings) -> None:
-        self._rig, self._sensors, self._background = rig, rig.sensors, background
-        self._range_m = settings.hand_range_m
+    def __init__(self, scene: Scene, settings: ToolSettings) -> None:
+        self._scene, self._range_m = scene, settings.hand_range_m
         self._hands: dict[tuple[int, int], _Hand] = {}
         self._lagging: dict[int, tuple[int, Floats]] = {}
 
@@ -68,11 +71,6 @@ class HandTracker:
                     found.setdefault(person, np.full((2, 3), np.nan))[side] = place
         return found
 
-    @cached_property
-    def planes(self) -> list[WorkPlane]:
-        """Those of the background, found when first asked for."""
-        return find_work_planes(self._rig, self._background)
-
     def _standing(self, poses: Poses) -> dict[int, Skeleton]:
         """Of those near a sensor. A point that lags the neck falls behind in step with the speed."""
         earlier, self._lagging, standing = self._lagging, {}, {}
@@ -80,47 +78,40 @@ class HandTracker:
             if not pose.skeleton:
                 continue
             neck = pose.skeleton.joints[Joint.NECK]
-            if any(dist(neck, sensor.depth.position) < self._range_m + 1 for sensor in self._sensors):
+            if any(dist(neck, s.depth.position) < self._range_m + _ARM_M for s in self._scene.rig.sensors):
                 stamp_ns, lagging = earlier.get(pose.track_id, (poses.stamp_ns, neck))
-                lagging = neck + (lagging - neck) * np.exp(
-                    -abs(poses.stamp_ns - stamp_ns) / NS_PER_S / _PACE_S
-                )
+                elapsed_s = abs(poses.stamp_ns - stamp_ns) / NS_PER_S
+                lagging = neck + (lagging - neck) * np.exp(-elapsed_s / _PACE_S)
                 self._lagging[pose.track_id] = poses.stamp_ns, lagging
                 if dist(neck[:2], lagging[:2]) < _WALKING_M_S * _PACE_S:
                     standing[pose.track_id] = pose.skeleton
         return standing
 
     def _follow(self, frame_set: FrameSet, person: int, skeleton: Skeleton, side: int) -> Floats | None:
-        forearm = skeleton.joints[WRISTS[side]] - skeleton.joints[ELBOWS[side]]
-        forearm /= max(np.linalg.norm(forearm), 1e-6)
-        if not forearm[2] > _HANGING:
+        bones = np.diff(skeleton.joints[[SHOULDERS[side], ELBOWS[side], WRISTS[side]]], axis=0)
+        upper, forearm = bones / np.maximum(np.linalg.norm(bones, axis=1, keepdims=True), 1e-6)
+        if not (upper[2] + forearm[2]) / 2 > _HANGING:
             return None
-        guesses, hand = skeleton.hands, self._hands.get((person, side))
+        guesses, hand = straight_hands(skeleton.joints), self._hands.get((person, side))
+        guess = guesses[side]
         if hand:
             hand.predict(frame_set.stamp_ns)
-            if dist(hand.state[0], guesses[side]) < SEARCH_M:
-                guesses[side] = (guesses[side] + hand.state[0]) / 2
-        for index in self._views(frame_set, guesses[side], hand):
-            sensor = self._sensors[index]
-            depth_mm, backdrop = frame_set.frames[sensor.name].depth_mm, self._background[sensor.name]
-            others = Others(guesses[1 - side], skeleton.joints[Joint.HEAD], self.planes)
-            if (
-                place := find_blob(guesses[side], forearm, others, sensor.depth, depth_mm, backdrop)
-            ) is not None:
-                if not hand:
-                    covariance = np.diag(np.square([SEARCH_M, _FIRST_SPEED_SIGMA_M_S]))
-                    hand = _Hand(np.array([place, np.zeros(3)]), covariance, frame_set.stamp_ns, 0, index)
-                    self._hands[person, side] = hand
-                hand.update(place, index)
+            guess = (guess + hand.state[0]) / 2 if dist(hand.state[0], guess) < SEARCH_M else guess
+        for sensor in self._in_range(guess, hand.sensor if hand else None):
+            # Live, asking for a frame decodes it.
+            if not (frame := frame_set.frames.get(sensor.name)):
+                continue
+            others = Others(guesses[1 - side], skeleton.joints[Joint.HEAD], self._scene.planes)
+            backdrop = self._scene.background[sensor.name]
+            place = find_blob(guess, forearm, others, sensor.depth, frame.depth_mm, backdrop)
+            if place is not None:
+                hand = self._hands[person, side] = hand or _Hand.at(place, frame_set.stamp_ns, sensor)
+                hand.update(place, sensor)
                 return hand.state[0]
         return None
 
-    def _views(self, frame_set: FrameSet, place: Floats, hand: _Hand | None) -> list[int]:
-        """The sensors in range, nearest first. Each sees another side of the hand, so the last one stays."""
-        ranges_m = {
-            i: dist(place, s.depth.position)
-            for i, s in enumerate(self._sensors)
-            if s.name in frame_set.frames
-        }
-        near = [index for index, range_m in ranges_m.items() if SEARCH_M < range_m < self._range_m]
-        return sorted(near, key=lambda index: (not hand or index != hand.sensor, ranges_m[index]))
+    def _in_range(self, place: Floats, last: Sensor | None) -> list[Sensor]:
+        """Nearest first. Each sees another side of the hand, so the last one stays first."""
+        near = [s for s in self._scene.rig.sensors if dist(place, s.depth.position) < self._range_m]
+        near = [s for s in near if s.depth.intrinsics.contains(s.depth.project(place[None]))[0]]
+        return sorted(near, key=lambda sensor: (sensor is not last, dist(place, sensor.depth.position)))

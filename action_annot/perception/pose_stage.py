@@ -27,7 +27,7 @@ class PoseStage:
         is_live: bool,
     ) -> None:
         self._estimator = SkeletonEstimator(scene.rig, settings.skeletons, network)
-        self._hands = HandTracker(scene.rig, scene.background, settings.tools)
+        self._hands = HandTracker(scene, settings.tools)
         self._namer = items and ItemNamer(scene.rig, items, settings.items, waits=not is_live)
 
     def step(self, frame_set: FrameSet, foreground: Foreground, tracks: Tracks) -> Poses:

@@ -8,6 +8,7 @@ from action_annot.model.arrays import Floats, Image, Mask
 from action_annot.model.camera import Sensor
 from action_annot.model.frames import Frame, Rig
 from action_annot.model.skeleton import Joint
+from action_annot.model.work_plane import WorkPlane
 from action_annot.perception.background import (
     UNLIMITED_MM,
     Backdrop,
@@ -27,6 +28,7 @@ from action_annot.perception.pose_network import PoseNetwork
 from action_annot.perception.shape import Shape
 from action_annot.perception.silhouette import draw_silhouette
 from action_annot.perception.voxels import voxelise
+from action_annot.perception.work_planes import find_work_planes
 
 # The detector favours one large person in a crop. Middles of crops, and half their side, as shares of it.
 _TILES = [(x, y, half) for x in (0.2, 0.5, 0.8) for y, half in ((0.5, 0.67), (0.3, 0.3), (0.7, 0.3))]
@@ -37,7 +39,7 @@ _BODY_REACH_M = 1.3
 _MAX_LOOK_POINTS = 3000
 _VOXEL_M = 0.06
 _FIT_WITHIN_M, _CARVE_WITHIN_M = 0.1, 0.07
-_ABOVE_FLOOR_M = 0.06
+_ABOVE_FLOOR_M, _ON_PLANE_M = 0.06, 0.02
 # The background holds a swaying person at their farthest. This is less than a trunk is thick.
 _SWAY_MM = 80
 _BEHIND_MM = 350
@@ -74,7 +76,12 @@ def uncover_still_people(
         view, image = _View(sensor, frame, background[sensor.name], rig), frame.colour()
         looks = list(_free_standing(view) if image is None else _detected(view, image, network))
         bodies += [body for outcome in take_looks(network, looks) if (body := _still_body(view, outcome))]
-    return {sensor.name: _carve(background[sensor.name], sensor, bodies, rig) for sensor in rig.sensors}
+    if not bodies:
+        return background
+    carved = {s.name: _carve(background[s.name], s, bodies, rig, []) for s in rig.sensors}
+    # The bench under a resting arm must stay. Planes are sought without the people, as a chest is flat too.
+    planes = find_work_planes(rig, carved)
+    return {s.name: _carve(background[s.name], s, bodies, rig, planes) for s in rig.sensors}
 
 
 def _detected(view: _View, image: Image, network: PoseNetwork) -> Iterator[Look]:
@@ -130,16 +137,18 @@ def _still_body(view: _View, outcome: Outcome) -> Shape | None:
     return Shape.of_body(np.where(kept[:, None], body.joints, np.nan))
 
 
-def _carve(backdrop: Backdrop, sensor: Sensor, bodies: Sequence[Shape], rig: Rig) -> Backdrop:
+def _carve(
+    backdrop: Backdrop, sensor: Sensor, bodies: Sequence[Shape], rig: Rig, kept: Sequence[WorkPlane]
+) -> Backdrop:
     """What is behind a body is unknown, so the limit moves to just behind it."""
-    if not bodies:
-        return backdrop
     points = grid_points(sensor.depth, backdrop.depth_mm)
     on_body, raised = np.zeros(backdrop.depth_mm.shape, bool), _off_the_floor(points, rig)
     for body in bodies:
         if len(ends := body.ends[np.isfinite(body.ends[:, 0])]):
             near = raised & (((points - ends.mean(axis=0)) ** 2).sum(axis=-1) < _BODY_REACH_M**2)
             on_body[near] |= body.gaps(points[near])[0] < _CARVE_WITHIN_M
+    for plane in kept:
+        on_body[on_body] = plane.distances(points[on_body]) > _ON_PLANE_M
     behind_mm = np.minimum(backdrop.depth_mm, UNLIMITED_MM - _BEHIND_MM) + _BEHIND_MM
     return Backdrop(backdrop.depth_mm * ~on_body, np.where(on_body, behind_mm, backdrop.limit_mm))
 

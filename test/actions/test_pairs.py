@@ -71,6 +71,11 @@ def test_a_hand_over_has_its_giver_and_its_nodal_points(item_is_seen, order):
     assert [event.phase_at(at) for at in (event.start_ns, event.contact_ns, event.end_ns)] == [0, 0.4, 1]
 
 
+def test_nothing_is_handed_over_if_the_item_stays_with_its_holder():
+    clip, (gives, _) = scene("handover")
+    assert not contacts(clip, [replace(gives, end_s=clip.duration_s)])
+
+
 def test_both_partners_get_a_stretch_and_a_role():
     clip, _ = scene("handover")
     said = {(one.person, one.kind, one.name, one.other) for one in pair_stretches(clip, contacts(clip))}
@@ -90,8 +95,9 @@ def test_live_a_hand_over_is_labelled_soon_after_contact_and_its_phase_runs_on()
         ("giver", "receiver", 1)
     }
     phases = [labels[1][0].progress for _, labels in given]
-    assert 0.4 < phases[0] < 0.6 and phases[-1] > 0.9
-    assert np.diff(phases).min() > -0.03
+    assert 0.4 < phases[0] < 0.6
+    assert phases[-1] > 0.9
+    assert np.diff(phases).min() >= 0
 
 
 def test_either_partner_foretells_the_place_of_contact():
@@ -122,7 +128,8 @@ def test_a_joint_carry_lasts_while_both_hold_the_load():
     )
     live = [event for _, _, stage in play(clip, handling) for event in stage.events if event.contact_ns]
     assert {event.contact_ns for event in live} == {live[0].contact_ns}
-    assert live[0].end_ns is None and live[-1].end_ns is not None
+    assert live[0].end_ns is None
+    assert live[-1].end_ns is not None
 
 
 def test_motion_alone_shows_a_joint_carry_unless_each_holds_an_item_of_their_own():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scenery import stamp
 
+from action_annot.actions.tools.description import describe
 from action_annot.actions.tools.fingerprint import ARMS, Fingerprints
 from action_annot.actions.tools.live import ToolRecogniser
 from action_annot.actions.tools.offline import fingerprints_of, recognise_tool, tool_uses
@@ -128,7 +129,8 @@ def test_a_fingerprint_lies_along_its_principal_axes_and_keeps_its_distance():
     ],
 )
 def test_a_fingerprint_is_described_in_words(path, motion, pattern):
-    assert on_table(*path).words(0) == (motion, pattern)
+    words = describe(on_table(*path), on_table(*path))
+    assert (list(words.motion), words.pattern) == (motion, pattern)
 
 
 def test_the_next_stroke_ends_at_the_plane_one_period_after_the_last():

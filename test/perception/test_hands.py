@@ -9,6 +9,7 @@ from action_annot.model.tool_settings import ToolSettings
 from action_annot.model.tracks import Pose, Poses
 from action_annot.perception.background import Backdrop, learn_backdrop, on_grid
 from action_annot.perception.hands import HandTracker
+from action_annot.perception.scene import Scene
 from action_annot.perception.work_planes import find_work_planes
 from action_annot.simulation import workbench
 from action_annot.simulation.noise import SensorNoise
@@ -47,7 +48,7 @@ def cell():
 def track(background, frames, drift_m_s=0, **settings):
     """The errors (frames, 2, 3) of hands found from skeletons that are 2 cm off along each axis."""
     tracker, rng, errors = (
-        HandTracker(RIG, background, ToolSettings(**settings)),
+        HandTracker(Scene(RIG, background, ()), ToolSettings(**settings)),
         np.random.default_rng(1),
         [],
     )
@@ -66,7 +67,8 @@ def test_the_bench_and_the_board_are_work_planes_and_the_air_between_is_not(cell
         [(-0.6, 0.1, workbench.BENCH_Z_M), (0, workbench.BOARD_Y_M, 1.4), (0, -0.6, 1), (0, 0, 0)]
     )
     distances_m = np.array([plane.distances(places) for plane in planes])
-    assert (distances_m.min(axis=0)[:2] < 0.005).all() and (distances_m.min(axis=0)[2:] > 0.25).all()
+    assert (distances_m.min(axis=0)[:2] < 0.005).all()
+    assert (distances_m.min(axis=0)[2:] > 0.25).all()
     normals = [planes[index].normal for index in distances_m.argmin(axis=0)[:2]]
     assert np.abs(normals) == pytest.approx(np.array([(0, 0, 1), (0, 1, 0)]), abs=0.02)
 

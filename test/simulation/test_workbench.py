@@ -30,5 +30,6 @@ def test_the_empty_workbench_has_the_same_sensors_and_only_the_first_is_moved():
         [sensor.view.pose for sensor in simulated_sensors(SimulationOptions(scene))]
         for scene in ("workbench", "workbench_empty", "walker")
     )
-    assert np.array_equal(busy, empty) and np.array_equal(busy[1:], other[1:])
+    assert np.array_equal(busy, empty)
+    assert np.array_equal(busy[1:], other[1:])
     assert not np.allclose(busy[0], other[0])

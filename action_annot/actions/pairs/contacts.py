@@ -20,7 +20,7 @@ _DIP_M, _AT_REST_M = 0.15, 0.04
 _MIN_HOLD, _MAX_UNSEEN_HOLD, _MAX_HOLD = 4, 2 * RATE_HZ, 5 * RATE_HZ
 _MIN_APART_M, _MIN_REACH_M, _MIN_RISE_M = 0.55, 0.15, 0.05
 _MIN_CLOSING_M = 0.25
-_MAX_SWEEP_M = 0.25
+_MAX_SWEEP_M = 0.28
 _MAX_DRIFT_M_S, _MAX_LIFT_M = 0.5, 0.12
 _SHAKE_M = 0.008
 
@@ -75,11 +75,20 @@ def _from_motion(pair: Interleaving, touch: int, release: int) -> PairEvent | No
     sides, both_hands = _hands_used(pair, touch, release)
     holders = np.flatnonzero(pair.held[max(touch - REACH, 0)] != NOTHING)
     shaking = _shaking(pair, slice(touch, release + 1), sides) - 2 * both_hands - 0.5 * len(holders)
-    if shaking <= 0 and release - touch > _MAX_UNSEEN_HOLD and not len(holders):
+    if shaking <= 0 and not _could_pass(pair, touch, release, sides):
         return None
     giver = holders[0] if len(holders) == 1 else _giver(pair, touch, release, sides)
     label = "shake_hands" if shaking > 0 else "hand_over"
     return _event(pair, label, giver, 0.5 + 0.3 * tanh(abs(shaking)), touch, release)
+
+
+def _could_pass(pair: Interleaving, touch: int, release: int, sides: list[int]) -> bool:
+    """Both hands are still, and no item that was in view stays with its holder."""
+    before, later = pair.held[max(touch - REACH, 0)], release + 2 * WITHDRAWAL
+    if later <= pair.last and (before != NOTHING).sum() == 1 and (pair.held[later] == before).all():
+        return False
+    is_still = np.ptp(pair.rises[touch : release + 1, [0, 1], sides], axis=0).max() < _MAX_SWEEP_M
+    return bool(is_still and (release - touch <= _MAX_UNSEEN_HOLD or (before != NOTHING).any()))
 
 
 def _event(
@@ -111,7 +120,6 @@ def _is_deliberate(pair: Interleaving, gap: Floats, touch: int, release: int) ->
         and pair.distances[middle] > _MIN_APART_M
         and pair.reaches[middle, [0, 1], sides].min() > _MIN_REACH_M
         and pair.rises[middle, [0, 1], sides].max() > _MIN_RISE_M
-        and np.ptp(pair.rises[touch : release + 1, [0, 1], sides], axis=0).min() < _MAX_SWEEP_M
         and np.linalg.norm(pair.velocities[[middle, release]].mean(axis=1), axis=1).max() < _MAX_DRIFT_M_S
         and np.abs(pair.places[release, :, 2] - pair.places[touch, :, 2]).max() < _MAX_LIFT_M
     )

@@ -11,7 +11,7 @@ from action_annot.actions.pairs.events import events_between
 from action_annot.actions.pairs.forecast import LOOKS_BACK_S, forecast_contact
 from action_annot.actions.trail import RecentTrails, Trail
 from action_annot.model.arrays import NS_PER_S, Floats
-from action_annot.model.labels import Label
+from action_annot.model.labels import PAIR, ROLE, Label
 from action_annot.model.pair_event import ContactForecast, PairEvent
 from action_annot.model.pair_settings import PairSettings
 from action_annot.model.skeleton import Joint, joints_of
@@ -31,6 +31,7 @@ class PairRecogniser:
         self._settings = settings
         self._recent = RecentTrails(_MEMORY_S)
         self._pairs: dict[tuple[int, int], tuple[int, list[PairEvent]]] = {}
+        self._phases: dict[tuple[int, int, str], float] = {}
         self._looked_ns = 0
         self.events: list[PairEvent] = []
         self.forecasts: list[ContactForecast] = []
@@ -43,13 +44,16 @@ class PairRecogniser:
         self.forecasts = [forecast for forecast in self.forecasts if forecast.person_id in people]
         self.events = [e for ids, (_, events) in self._pairs.items() if people >= set(ids) for e in events]
         labels: dict[int, list[Label]] = {}
+        earlier, self._phases = self._phases, {}
         for event in self.events:
-            phase = event.phase_at(now_ns)
+            # A contact that lasts longer than expected holds the phase, and does not turn it back.
+            key = event.first_id, event.second_id, event.label
+            phase = self._phases[key] = max(event.phase_at(now_ns), earlier.get(key, 0))
             for person, other in event.actors.items():
                 own = labels.setdefault(person, [])
-                own.append(Label("pair", event.label, event.confidence, phase, other))
+                own.append(Label(PAIR, event.label, event.confidence, phase, other))
                 if role := event.roles.get(person):
-                    own.append(Label("role", role, event.confidence, phase, other))
+                    own.append(Label(ROLE, role, event.confidence, phase, other))
         return labels
 
     def _look(self, places: dict[int, Floats], now_ns: int) -> None:

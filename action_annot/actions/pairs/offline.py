@@ -11,7 +11,7 @@ from action_annot.actions.trail import hold, trails_of
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
-from action_annot.model.labels import PAIRS, UNKNOWN, Recognition, Stretch
+from action_annot.model.labels import PAIR, PAIRS, ROLE, UNKNOWN, Recognition, Stretch
 from action_annot.model.pair_event import PairEvent
 from action_annot.model.pair_settings import PairSettings
 from action_annot.model.skeleton import Joint
@@ -37,9 +37,9 @@ def pair_stretches(clip: Clip, events: Sequence[PairEvent]) -> list[Stretch]:
         assert event.end_ns is not None
         span_s = max(event.start_ns / NS_PER_S, 0), min(event.end_ns / NS_PER_S, clip.duration_s)
         for person, other in event.actors.items():
-            stretches.append(Stretch(person, "pair", event.label, *span_s, event.confidence, other))
+            stretches.append(Stretch(person, PAIR, event.label, *span_s, event.confidence, other))
             if role := event.roles.get(person):
-                stretches.append(Stretch(person, "role", role, *span_s, event.confidence, other))
+                stretches.append(Stretch(person, ROLE, role, *span_s, event.confidence, other))
     return stretches
 
 
@@ -52,7 +52,7 @@ def recognise_pair(clip: Clip, settings: PairSettings, choices: Sequence[str] | 
     stretches = pair_stretches(clip, [e for e in pair_events(clip, settings) if e.label in allowed])
     weights = defaultdict[str, float](float)
     for one in stretches:
-        if one.kind == "pair":
+        if one.kind == PAIR:
             is_walk = one.name in ("approach", "depart")
             weights[one.name] += (one.end_s - one.start_s) * (_WALK_WEIGHT if is_walk else 1)
     if weights:

@@ -12,7 +12,7 @@ from action_annot.model.pair_event import PairEvent
 MAX_LOAD_M = 4.0
 
 _WALKING_M_S = 0.2
-_MIN_CHANGE_M = 0.25
+_MIN_CHANGE_M, _MIN_PASSAGE = 0.25, 6
 _ON_COURSE = np.cos(np.radians(35))
 _MIN_CARRIED_M, _MIN_CARRIED_UNSEEN_M = 0.5, 1.5
 _MIN_LOAD_M = 0.5
@@ -30,7 +30,7 @@ def passages(pair: Interleaving, near_m: float) -> Iterator[PairEvent]:
         for mover in (0, 1):
             for first, last in runs(on_course[:, mover], bridged=3):
                 nearest, farthest = sorted(pair.distances[[first, last]])
-                if nearest < near_m and farthest - nearest > _MIN_CHANGE_M:
+                if last - first >= _MIN_PASSAGE and nearest < near_m and farthest - nearest > _MIN_CHANGE_M:
                     confidence = float(1 - 0.5 * _MIN_CHANGE_M / (farthest - nearest))
                     ids = pair.ids[mover], pair.ids[1 - mover]
                     yield PairEvent(label, *ids, confidence, pair.stamp_ns(first), pair.stamp_ns(last))

@@ -82,6 +82,9 @@ class Fingerprints:
     def rhythms(self) -> tuple[Floats, Floats]:
         """The periodicity (n,), which is the first high peak of the autocorrelation, and the period."""
         strokes, samples = self.local - self.slow, self.local.shape[1]
+        # One large reach must not drown many small strokes.
+        sizes_m = np.linalg.norm(strokes, axis=2)
+        strokes /= np.maximum(sizes_m, percentiles(sizes_m, 60) + _TINY)[..., None]
         lags = np.arange(int(min(samples / _MIN_REPEATS, _MAX_PERIOD_S * RATE_HZ)) + 2)
         power = (np.abs(np.fft.rfft(strokes, 2 * samples, axis=1)) ** 2).sum(axis=2)
         alike = np.fft.irfft(power, axis=1)[:, lags] / np.sqrt(samples - lags)
@@ -108,25 +111,11 @@ class Fingerprints:
 
     def details(self, index: int) -> tuple[str, str]:
         """Where writing is done, and which way it runs."""
-        across, down = np.abs(self.progress[index])
+        steps = self.slow[index, _SLOW:, :2] - self.slow[index, :-_SLOW, :2]
+        across, down = np.abs(np.median(steps, axis=0))
         return "on_board" if self.upright[
             index
         ] else "on_table", "in_rows" if across >= down else "in_columns"
-
-    def words(self, index: int) -> tuple[list[str], str]:
-        """For the motion, and for the pattern."""
-        periodicity, period_s = (values[index] for values in self.rhythms)
-        (long_m, wide_m), (_, usual, fast) = self.spreads[index], self.speeds[index]
-        structured = self.steadiness[index] > 0.6 and long_m > 0.025
-        motion = {
-            "periodic": periodicity > PERIODIC,
-            "oscillating": periodicity > 0.3 and period_s < 1.2 and fast < 3 * usual,
-            "jerky": fast > 3 * usual and fast > 0.15,
-            "erratic": periodicity < PERIODIC and not structured,
-        }
-        pattern = {"structured": structured, "centred": long_m < 0.02, "elongated": long_m > 3 * wide_m}
-        words = [word for word, holds in motion.items() if holds]
-        return words or ["steady"], next((word for word, holds in pattern.items() if holds), "elliptic")
 
 
 def percentiles(values: Floats, *percents: int) -> Floats:

@@ -10,7 +10,7 @@ from action_annot.actions.tools.strokes import next_stroke
 from action_annot.actions.tools.tasks import MAX_SPACING_S, TASKS, Planes, may_work, task_chances
 from action_annot.actions.trail import RATE_HZ, RecentTrails, Trail
 from action_annot.model.arrays import NS_PER_S, Floats
-from action_annot.model.labels import Label
+from action_annot.model.labels import TOOL, WRITING, Label
 from action_annot.model.snapshot import Snapshot
 from action_annot.model.stroke import Stroke
 from action_annot.model.tool_settings import ToolSettings
@@ -59,8 +59,8 @@ class ToolRecogniser:
         prints = Fingerprints(arms[side, None], planes, self._settings.plane_range_m)
         details = prints.details(0) if TASKS[1 + task] == "write" else ()
         self._labels[trail.id] = [
-            Label("tool", TASKS[1 + task], confidence),
-            *(Label("writing", detail, confidence) for detail in details),
+            Label(TOOL, TASKS[1 + task], confidence),
+            *(Label(WRITING, detail, confidence) for detail in details),
         ]
         if stroke := next_stroke(prints, 0, now_ns):
             self.strokes[trail.id] = stroke

@@ -1,20 +1,18 @@
 """The tool tasks of a whole clip."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from action_annot.actions.tools.features import WINDOW
-from action_annot.actions.tools.fingerprint import ARMS, HAND, Fingerprints
-from action_annot.actions.tools.strokes import next_stroke
+from action_annot.actions.tools.fingerprint import ARMS, HAND
 from action_annot.actions.tools.tasks import MAX_SPACING_S, TASKS, Planes, lift, may_work, task_chances
+from action_annot.actions.tools.tool_use import ToolUse
 from action_annot.actions.trail import NOTHING, RATE_HZ, Trail, hold, running_mean, runs, trails_of
 from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
-from action_annot.model.labels import UNKNOWN, Recognition, Stretch
-from action_annot.model.stroke import Stroke
+from action_annot.model.labels import TOOL, UNKNOWN, Recognition, Stretch
 from action_annot.model.tool_settings import ToolSettings
 from action_annot.model.work_plane import WorkPlane
 
@@ -24,46 +22,7 @@ MIN_SAMPLES = 3 * RATE_HZ // 2
 _BATCH = 512
 _VOTES_EACH_SIDE = 2
 _MIN_WINDOWS = 3
-
-
-@dataclass(frozen=True, eq=False)
-class ToolUse:
-    """A stretch of the kind `tool`, the side that does it (0 is left), and its fingerprint alone."""
-
-    stretch: Stretch
-    side: int
-    prints: Fingerprints
-
-    @property
-    def details(self) -> tuple[str, ...]:
-        return self.prints.details(0) if self.stretch.name == "write" else ()
-
-    @property
-    def hand(self) -> str:
-        return ("left", "right")[self.side]
-
-    @property
-    def next_stroke(self) -> Stroke | None:
-        """The one that would follow the last sample."""
-        return next_stroke(self.prints, 0, round((self.stretch.end_s - 1 / RATE_HZ) * NS_PER_S))
-
-    @property
-    def caption(self) -> str:
-        one, (motion, pattern) = self.stretch, self.prints.words(0)
-        rhythm = f" (every {self.prints.rhythms[1][0]:.2f} s)" if "periodic" in motion else ""
-        return (
-            f"{one.start_s:.1f}-{one.end_s:.1f} s, person {one.person}, {self.hand} hand: "
-            f"{' '.join([one.name, *self.details])}; {', '.join(motion)}{rhythm}; {pattern}"
-        )
-
-    @property
-    def stretches(self) -> list[Stretch]:
-        """With those of the kind `writing`."""
-        one = self.stretch
-        more = (
-            Stretch(one.person, "writing", d, one.start_s, one.end_s, one.confidence) for d in self.details
-        )
-        return [one, *more]
+_REACHING = 3 * RATE_HZ // 2
 
 
 def tool_uses(
@@ -88,11 +47,14 @@ def fingerprints_of(
     trails = _trails_with_arms(clip)
     if uses := tool_uses(clip, settings, lambda: planes, items={NOTHING: tool} if tool else {}):
         return uses
-    wholes = (
-        _use_of(trail.part(first, last + 1), side, UNKNOWN, 0.0, settings, lambda: planes)
+    arms = (
+        (trail.part(first, last + 1), side)
         for trail in trails
         for side in (0, 1)
         for first, last in _arm_spans(trail, side)
+    )
+    wholes = (
+        ToolUse(_stretch_of(t, UNKNOWN, 0.0), side, t, planes, settings.plane_range_m) for t, side in arms
     )
     return [max(wholes, key=lambda use: np.abs(use.prints.velocities).sum())]
 
@@ -106,7 +68,7 @@ def recognise_tool(clip: Clip, settings: ToolSettings, choices: Sequence[str] | 
         totals += chances.max(axis=1).sum(axis=0) * allowed
         for use in _uses(trail, middles, chances, settings, tuple):
             stretches += use.stretches if allowed[TASKS.index(use.stretch.name)] else []
-    if found := [one for one in stretches if one.kind == "tool"]:
+    if found := [one for one in stretches if one.kind == TOOL]:
         name = max(found, key=lambda one: totals[TASKS.index(one.name)]).name
         return Recognition(name, max(one.confidence for one in found if one.name == name), tuple(stretches))
     if choices is None or not allowed.any():
@@ -137,13 +99,10 @@ def _arm_spans(trail: Trail, side: int) -> list[tuple[int, int]]:
     return [(first, last) for first, last in runs(known) if last - first >= MIN_SAMPLES - 1]
 
 
-def _use_of(
-    trail: Trail, side: int, name: str, confidence: float, settings: ToolSettings, planes: Planes
-) -> ToolUse:
-    """Over a whole trail, in which that arm is known."""
-    span_s = trail.start_ns / NS_PER_S, trail.stamp_ns(len(trail)) / NS_PER_S
-    prints = Fingerprints(trail.points[None, :, ARMS[side]], planes(), settings.plane_range_m)
-    return ToolUse(Stretch(trail.id, "tool", name, *span_s, confidence), side, prints)
+def _stretch_of(trail: Trail, name: str, confidence: float) -> Stretch:
+    return Stretch(
+        trail.id, TOOL, name, trail.start_ns / NS_PER_S, trail.stamp_ns(len(trail)) / NS_PER_S, confidence
+    )
 
 
 def windows(trail: Trail) -> tuple[Ints, Ints]:
@@ -183,12 +142,22 @@ def _uses(
         start = max(middles[first] - 2 * STRIDE if first else 0, end)
         beyond = middles[last] + 2 * STRIDE if last < len(tasks) - 1 else len(trail)
         sides = chances[first : last + 1, :, task].mean(axis=0)
-        part, side = trail.part(start, beyond), int(sides.argmax())
-        raised = runs(lift(part.points[:, ARMS[side]]) > 0, bridged=len(part))
-        part = part.part(raised[0][0], raised[0][1] + 1) if raised else part
-        if last - first + 1 >= min(_MIN_WINDOWS, len(tasks)) and (spans := _arm_spans(part, side)):
-            start, final = max(spans, key=lambda span: span[1] - span[0])
-            yield _use_of(
-                part.part(start, final + 1), side, TASKS[task], float(sides.max()), settings, planes
+        side = int(sides.argmax())
+        if last - first + 1 >= min(_MIN_WINDOWS, len(tasks)) and (
+            part := _at_work(trail.part(start, beyond), side)
+        ):
+            margin = min(_REACHING, max(len(part) - WINDOW, 0) // 2)
+            stretch, end = _stretch_of(part, TASKS[task], float(sides[side])), beyond
+            yield ToolUse(
+                stretch, side, part.part(margin, len(part) - margin), planes(), settings.plane_range_m
             )
-            end = beyond
+
+
+def _at_work(trail: Trail, side: int) -> Trail | None:
+    """From when an arm is raised until it last is, over the longest time that it is known."""
+    for first, last in runs(lift(trail.points[:, ARMS[side]]) > 0, bridged=len(trail)):
+        trail = trail.part(first, last + 1)
+    if not (spans := _arm_spans(trail, side)):
+        return None
+    first, last = max(spans, key=lambda span: span[1] - span[0])
+    return trail.part(first, last + 1)

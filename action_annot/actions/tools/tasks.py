@@ -8,7 +8,7 @@ import numpy as np
 
 from action_annot.actions.network import SHIPPED, Network
 from action_annot.actions.tools.features import features
-from action_annot.actions.tools.fingerprint import ELBOW, HAND, SHOULDER, Fingerprints
+from action_annot.actions.tools.fingerprint import HAND, SHOULDER, Fingerprints
 from action_annot.model.arrays import Floats, Mask
 from action_annot.model.labels import TOOLS, UNKNOWN
 from action_annot.model.tool_settings import ToolSettings
@@ -58,9 +58,9 @@ def may_work(arms: Floats) -> Mask:
 
 
 def lift(arms: Floats) -> Floats:
-    """Of arms (..., 5, 3): above 0 unless the forearm hangs."""
-    forearms = arms[..., HAND, :] - arms[..., ELBOW, :]
-    return forearms[..., 2] + _MAX_DROOP * np.linalg.norm(forearms, axis=-1)
+    """Of arms (..., 5, 3): above 0 unless the whole arm hangs."""
+    bones = np.diff(arms[..., : HAND + 1, :], axis=-2)
+    return (bones[..., 2] + _MAX_DROOP * np.linalg.norm(bones, axis=-1)).sum(axis=-1)
 
 
 def task_chances(
