@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -9,11 +10,13 @@ from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
 from action_annot.actions.forecast_features import LINKS, MEMORY_S, NAMES, moments_of
-from action_annot.actions.forecaster import HORIZONS_S, PATH_HORIZONS_S
+from action_annot.actions.forecaster import HORIZONS_S, PATH_HORIZONS_S, forecast_joints
 from action_annot.model.arrays import Floats, Ints
+from action_annot.model.clip import Clip
 from action_annot.model.skeleton import Joint
 
 _PIECE_S = 12.0
+_STRIDE_S, _MAX_SEAM_M, _MIN_GAIT_M_S = (0.55, 1.7), 0.09, 0.6
 _HORIZON_RANGES = (0, 3, 7, 12, 18), (3, 7, 12, 18, len(HORIZONS_S))
 _RATES_HZ, _RATE_SHARES = (30, 12, 8, 5, 2.5, 1), (0.6, 0.24, 0.06, 0.05, 0.03, 0.02)
 _NOISE_BY_JOINT = np.array(
@@ -29,6 +32,27 @@ class Motion:
 
     joints: Floats
     fps: float
+
+    @cached_property
+    def continued(self) -> Floats:
+        """With the last stride repeated, if the trial ends in a steady gait.
+
+        Who goes straight on soon leaves the studio, so only those who stop or turn would have a known future.
+        """
+        joints, strides = self.joints, np.arange(*(np.array(_STRIDE_S) * self.fps).astype(int))
+        if not len(strides := strides[strides < len(joints) - 2]):
+            return joints
+        moves = joints[-1] - joints[-1 - strides]
+        steps = moves[:, Joint.PELVIS, None] * np.array([1, 1, 0], np.float32)
+        seams = np.stack([moves, joints[-3] - joints[-3 - strides]]) - steps
+        misfits_m = np.nanmean(np.linalg.norm(seams, axis=-1), axis=(0, 2))
+        best = misfits_m.argmin()
+        stride, step = strides[best], steps[best]
+        if misfits_m[best] > _MAX_SEAM_M or np.linalg.norm(step) * self.fps / stride < _MIN_GAIT_M_S:
+            return joints
+        cycle = joints[-stride:] + seams[0, best] * np.linspace(1, 0, stride + 1)[1:, None, None]
+        count = int(1.5 * PATH_HORIZONS_S[-1] * self.fps / stride) + 1
+        return np.concatenate([joints, *(cycle + step * turn for turn in range(1, count + 1))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +78,7 @@ def draw_examples(motions: Sequence[Motion], pieces: int, each: int, rng: Genera
 
 
 def tracker_noise(frames: int, fps: float, mean_m: float, rng: Generator) -> Floats:
-    """Errors (frames, 19, 3) like those of our skeleton stage: offsets, drift, jitter, and limbs astray."""
+    """Errors (frames, 19, 3) of a body tracker: offsets, drift, jitter, and limbs astray."""
 
     def drift(memory_s: float, shape: tuple[int, int]) -> Floats:
         kept = np.exp(-1 / (fps * memory_s))
@@ -78,7 +102,7 @@ def _piece(motion: Motion, count: int, rng: Generator) -> tuple[Floats, Ints, Fl
     middle, half = rng.integers(reach), round(_PIECE_S * fps / 2)
     first, beyond = max(middle - half, 0), min(middle + half, reach)
     start = max(first - round(MEMORY_S * fps), 0) if rng.random() < 0.85 else first
-    truth = _on_another_body(motion.joints[start : beyond + round(PATH_HORIZONS_S[-1] * fps) + 1], rng)
+    truth = _on_another_body(motion.continued[start : beyond + round(PATH_HORIZONS_S[-1] * fps) + 1], rng)
 
     stride = max(round(fps / rng.choice(_RATES_HZ, p=_RATE_SHARES)), 1)
     frames = np.arange(beyond - 1 - start, -1, -stride)[::-1]
@@ -136,19 +160,38 @@ def _on_another_body(joints: Floats, rng: Generator) -> Floats:
             built[child] = built[parent] + bone
         joints = built * rng.uniform(0.85, 1.12)
     turn = Rotation.from_euler("z", rng.uniform(0, 2 * np.pi)).as_matrix().astype(np.float32)
-    return np.ascontiguousarray((turn @ joints).transpose(2, 0, 1))
+    return _as_in_a_clip((turn @ joints).transpose(2, 0, 1))
 
 
 def as_tracked(joints: Floats, fps: float, rng: Generator) -> Floats:
     joints, is_noisy = joints.copy(), rng.random() < 0.4
     if is_noisy:
-        mean_m = rng.uniform(0.02, 0.055) if rng.random() < 0.75 else np.exp(rng.uniform(-6.5, -3.9))
-        joints += tracker_noise(len(joints), fps, mean_m, rng)
+        mean_m = rng.uniform(0.02, 0.055) if rng.random() < 0.9 else rng.uniform(0.003, 0.02)
+        errors = tracker_noise(len(joints), fps, mean_m, rng)
+        joints = _as_fitted(joints, errors, rng) if rng.random() < 0.55 else joints + errors
     if rng.random() < (0.7 if is_noisy else 0.15):
         joints[:, len(Joint) :] = np.nan
     if rng.random() < (0.4 if is_noisy else 0.15):
         _hide(joints, fps, rng)
-    return joints
+    return _as_in_a_clip(joints) if rng.random() < 0.75 else joints
+
+
+def _as_fitted(joints: Floats, errors: Floats, rng: Generator) -> Floats:
+    """Our tracker fits a body, so its errors turn the bones and hardly stretch them."""
+    parents, children = np.array(LINKS).T
+    bones = joints[:, children] - joints[:, parents]
+    lengths_m = np.linalg.norm(bones, axis=-1, keepdims=True)
+    bones += errors[:, children] * lengths_m / 0.55
+    bones *= lengths_m * rng.normal(1, 0.03, (len(LINKS), 1)) / np.linalg.norm(bones, axis=-1, keepdims=True)
+    fitted = joints + 0.8 * errors
+    for index, (parent, child) in enumerate(LINKS):
+        fitted[:, child] = fitted[:, parent] + bones[:, index]
+    return fitted + rng.uniform(0.0004, 0.003) * rng.standard_normal(joints.shape, np.float32)
+
+
+def _as_in_a_clip(joints: Floats) -> Floats:
+    """With the neck and the pelvis placed as a clip places them."""
+    return forecast_joints(Clip(joints[:, None], NAMES, 1))[:, 0].astype(np.float32)
 
 
 def _hide(joints: Floats, fps: float, rng: Generator) -> None:

@@ -45,7 +45,7 @@ class ForecastNetwork(nn.Module):
     path_horizons_s: Tensor
     margins: Tensor
 
-    def __init__(self, width: int = 128, hidden: int = 192, depth: int = 3, dropout: float = 0.2) -> None:
+    def __init__(self, width: int = 128, hidden: int = 192, depth: int = 3, dropout: float = 0.1) -> None:
         super().__init__()
         order, signs = mirroring()
         constants = {

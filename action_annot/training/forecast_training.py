@@ -17,8 +17,8 @@ from action_annot.training.network_file import save_network
 COVERAGE = 0.95
 
 _PIECES, _EACH, _BATCH, _STEPS = 1200, 40, 768, 50
-_RADIUS_WEIGHT, _PATH_WEIGHT = 1.0, 0.1
-_RATE, _MATRIX_RATE, _DECAY, _MOMENTUM = 4e-3, 0.03, 0.15, 0.9
+_PATH_WEIGHT, _LEAST_RADIUS_M = 0.1, 0.008
+_RATE, _MATRIX_RATE, _DECAY, _MOMENTUM = 4e-3, 0.03, 0.1, 0.9
 
 
 def train_forecaster(
@@ -60,7 +60,7 @@ def _calibrate(network: ForecastNetwork, examples: Examples) -> None:
     features, horizons, true_moves, _ = map(torch.from_numpy, vars(examples).values())
     moves, radii_m, _ = network(features, horizons)
     errors_m, known = _distances(moves, true_moves)
-    ratios = torch.where(known, errors_m / radii_m, torch.nan).numpy()
+    ratios = torch.where(known, errors_m.clamp(min=_LEAST_RADIUS_M) / radii_m, torch.nan).numpy()
     margins = [
         np.nanquantile(ratios[examples.horizons == index], COVERAGE) for index in range(len(HORIZONS_S))
     ]
@@ -73,9 +73,9 @@ def _loss(given: Sequence[Tensor], true_moves: Tensor, true_paths: Tensor, horiz
     path_errors_m, path_known = _distances(paths, true_paths)
     typical_m = 0.05 + 0.15 * horizons_s[..., None]
     # This is least where the radius is the wanted quantile of the error.
-    excess = errors_m.detach().log() - radii_m.log()
+    excess = errors_m.detach().clamp(min=_LEAST_RADIUS_M).log() - radii_m.log()
     pinball = torch.maximum(COVERAGE * excess, (COVERAGE - 1) * excess)
-    joints = ((errors_m / typical_m + _RADIUS_WEIGHT * pinball) * known).mean()
+    joints = ((errors_m / typical_m + pinball) * known).mean()
     return joints + _PATH_WEIGHT * (path_errors_m * path_known).mean()
 
 
