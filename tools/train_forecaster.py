@@ -30,9 +30,9 @@ from action_annot.training.next_action_training import (
 )
 
 KEPT_OUT = {"13", "16", "40", "41", "86", "113"}
-CALIBRATING = {"02", "15", "56", "107", "111"}
+CALIBRATING = {"02", "08", "15", "56", "104", "111", "128"}
 """Subjects that set the radius, and so are not learned from."""
-ROUNDS, MIN_TRIAL_S = 24, 0.8
+ROUNDS, MIN_TRIAL_S = 20, 0.8
 ERRANDS, ERRAND_S, ERRAND_FPS = 40, 15, 15
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from action_annot.actions.situations import HANDLING, Situation, Situations
+from action_annot.actions.situations import ITEM_ACTIONS, Situation, Situations
 from action_annot.model.activities import Activity, leaves, unknown_names
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.errors import CellFileError
@@ -15,6 +15,8 @@ from action_annot.model.snapshot import Snapshot
 from action_annot.model.zone import Zone
 
 _FLICKER_NS = NS_PER_S // 2
+_MAX_PERIOD_NS = 2 * NS_PER_S
+"""One frame set stands for the time since the one before, unless that was an outage."""
 _RUNS_REMEMBERED = 9
 _OVERDUE_SHARE = 0.1
 _ABSENT = Situation(None, ())
@@ -141,7 +143,7 @@ class ActivityTracker:
     def __init__(
         self, activities: Mapping[str, Activity], zones: Mapping[str, Zone], actions: Collection[str]
     ) -> None:
-        if problems := list(unknown_names(activities, {"action": (*actions, *HANDLING)})):
+        if problems := list(unknown_names(activities, {"action": (*actions, *ITEM_ACTIONS)})):
             lines = (f"In the cell file, {'.'.join(map(str, place))}: {cause}." for place, cause in problems)
             raise CellFileError("\n".join(lines))
         self.finished: list[FinishedActivity] = []
@@ -156,7 +158,8 @@ class ActivityTracker:
         if not self._plans:
             return {}
         stamp_ns, situations = snapshot.stamp_ns, self._situations.step(snapshot)
-        period_ns, self._stamp_ns = 0 if self._stamp_ns is None else stamp_ns - self._stamp_ns, stamp_ns
+        period_ns = 0 if self._stamp_ns is None else min(stamp_ns - self._stamp_ns, _MAX_PERIOD_NS)
+        self._stamp_ns = stamp_ns
         for track_id in situations.keys() - self._pursuits.keys():
             self._pursuits[track_id] = [_Pursuit(plan) for plan in self._plans]
         self.finished, found = [], {}

@@ -29,6 +29,8 @@ _SCALARS = 2 * _JOINTS + _PATH_SPANS + 3
 FEATURES = 3 * _VECTORS + _SCALARS
 VELOCITY = 3 * _JOINTS * (1 + _LIMB_SPANS)
 """Where the features hold the newest velocity of the whole body."""
+NEWCOMER, STRETCH = 3 * _VECTORS + 2 * _JOINTS + 7, FEATURES - 2
+"""Where they say that the person was unseen 0.75 s ago, and how much their bones change in length."""
 
 
 @dataclass(frozen=True, eq=False)

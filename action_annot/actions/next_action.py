@@ -11,7 +11,7 @@ from action_annot.actions.forecast_features import Moments
 from action_annot.actions.forecaster import Futures
 from action_annot.actions.network import SHIPPED, Network
 from action_annot.model.arrays import NS_PER_S, Floats
-from action_annot.model.labels import ACTIONS, UNKNOWN, Label
+from action_annot.model.labels import ACTION, ACTIONS, UNKNOWN, Label
 from action_annot.model.skeleton import Joint
 
 KIND = "next_action"
@@ -73,7 +73,7 @@ class NextActions:
 
     def observe(self, history: ActionHistory, stamp_ns: int, labels: Sequence[Label]) -> bool:
         """Says whether the action has changed."""
-        action = next((label.name for label in labels if label.kind == "action"), UNKNOWN)
+        action = next((label.name for label in labels if label.kind == ACTION), UNKNOWN)
         has_changed = action != history.current
         if has_changed and action in self._names:
             for context in _contexts(history):

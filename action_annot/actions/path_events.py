@@ -1,24 +1,23 @@
 """Stops, turns and departures from the predicted path, for people who walk."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from math import atan2, dist, hypot
 
 import numpy as np
 
 from action_annot.actions.clip_forecast import futures_along
-from action_annot.actions.forecaster import HORIZONS_S, Forecaster, forecast_joints
+from action_annot.actions.forecaster import Forecaster, forecast_joints
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.clip import Clip
 from action_annot.model.forecast import Forecast
-from action_annot.model.labels import Label, Stretch
+from action_annot.model.labels import PATH, Label, Stretch
 from action_annot.model.skeleton import Joint
 from action_annot.model.snapshot import Snapshot
 
-PATH = "path"
 STOP, TURN_LEFT, TURN_RIGHT, DEPARTURE = PATH_LABELS = "stop", "turn_left", "turn_right", "departure"
 
-_OFFLINE_RATE_HZ = 10
+_OFFLINE_RATE_HZ, _FLICKER_S = 10, 0.25
 _MAX_GAP_S, _MEMORY_S = 2.5, 6.0
 _SPEED_OVER_S, _WALKING_M_S, _STOPPED_M_S, _UNDER_WAY_M, _STOP_SHOWN_S = 0.5, 0.4, 0.15, 0.6, 1.0
 # A chord of about a step evens out the body's sway.
@@ -119,24 +118,32 @@ class LivePaths:
 
 
 def path_stretches(clip: Clip, forecaster: Forecaster) -> list[Stretch]:
-    """The live labels, each moved back by the time that it takes to notice."""
+    """The live labels, each moved back by the time that it takes to notice, and without flicker."""
     stride, stretches = max(round(clip.fps / _OFFLINE_RATE_HZ), 1), []
     for person, joints in enumerate(forecast_joints(clip).swapaxes(0, 1)):
-        seen = stride * np.flatnonzero(np.isfinite(joints[::stride, :, 0]).any(axis=1))
-        walker, runs = _Walker(), {name: list[list[float]]() for name in PATH_LABELS}
-        for frames, _, futures in futures_along(forecaster, joints, clip.fps, seen):
-            radii_m = futures.radii_m[:, len(HORIZONS_S) - 1, Joint.PELVIS]
-            for time_s, path, radius_m in zip(
-                (frames / clip.fps).tolist(), futures.paths, radii_m, strict=True
-            ):
-                before, previous_s = walker.events, walker.time_s
-                walker.step(time_s, path, radius_m)
-                for name, at_s in walker.events.items():
-                    goes_on = name in before and time_s - previous_s <= _MAX_GAP_S
-                    if not (goes_on or (runs[name] and at_s <= runs[name][-1][1])):
-                        runs[name].append([at_s, at_s])
-                    runs[name][-1][1] = min(max(runs[name][-1][1], at_s + stride / clip.fps), clip.duration_s)
+        runs: dict[str, list[list[float]]] = {name: [] for name in PATH_LABELS}
+        for name, at_s, goes_on in _events(forecaster, joints, clip.fps, stride):
+            own = runs[name]
+            if not own or not (goes_on or at_s <= own[-1][1] + _FLICKER_S):
+                own.append([at_s, at_s])
+            own[-1][1] = min(max(own[-1][1], at_s + stride / clip.fps), clip.duration_s)
         stretches += [
-            Stretch(person, PATH, name, start_s, end_s) for name in runs for start_s, end_s in runs[name]
+            Stretch(person, PATH, name, start_s, end_s)
+            for name, own in runs.items()
+            for start_s, end_s in own
+            if end_s - start_s >= _FLICKER_S or name == STOP
         ]
     return sorted(stretches, key=lambda stretch: (stretch.person, stretch.start_s))
+
+
+def _events(
+    forecaster: Forecaster, joints: Floats, fps: float, stride: int
+) -> Iterator[tuple[str, float, bool]]:
+    """Each one's name and time, and whether it was noticed in the frame before too."""
+    walker, seen = _Walker(), stride * np.flatnonzero(np.isfinite(joints[::stride, :, 0]).any(axis=1))
+    for frames, _, futures in futures_along(forecaster, joints, fps, seen):
+        radii_m = futures.radii_m[:, -1, Joint.PELVIS]
+        for time_s, path, radius_m in zip((frames / fps).tolist(), futures.paths, radii_m, strict=True):
+            before = walker.events
+            walker.step(time_s, path, radius_m)
+            yield from ((name, at_s, name in before) for name, at_s in walker.events.items())

@@ -8,11 +8,12 @@ import numpy as np
 from action_annot.actions.floor_area import FloorArea
 from action_annot.model.activities import Step
 from action_annot.model.arrays import NS_PER_S
+from action_annot.model.labels import HANDLING
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
 from action_annot.model.zone import Zone
 
 SET_DOWN = "set_down"
-HANDLING = ("carry", "push", "pull", "climb", SET_DOWN)
+ITEM_ACTIONS = ("carry", "push", "pull", "climb", SET_DOWN)
 
 _BESIDE_M = 0.6
 # A carry that pauses for less than the first goes on. Setting down shows until the second.
@@ -104,13 +105,13 @@ class Situations:
 def _deeds(person: Entity, zones: frozenset[str], things: Sequence[tuple[Entity, Item]]) -> list[Deed]:
     deeds, items = [Deed(zones)], {item.id: item for _, item in things}
     for label in person.labels:
-        if label.kind == "handling" and label.other_id in items:
+        if label.kind == HANDLING and label.other_id in items:
             deeds.append(Deed(zones, label.name, items[label.other_id]))
     at_hand = [deed.item for deed in deeds]
     at_hand += [item for entity, item in things if _gap_m(person, entity) < _BESIDE_M]
     for action in (None, *(label.name for label in person.labels)):
         # Only perception says which item is carried: one that stands by is not.
-        deeds += [Deed(zones, action, item) for item in ([None] if action in HANDLING else at_hand)]
+        deeds += [Deed(zones, action, item) for item in ([None] if action in ITEM_ACTIONS else at_hand)]
     return deeds
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from action_annot.model.labels import Label
+from action_annot.model.labels import ACTIVITY, Label
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Progress:
 
     @property
     def label(self) -> Label:
-        return Label("activity", self.activity, self.reached / self.steps, self.share)
+        return Label(ACTIVITY, self.activity, self.reached / self.steps, self.share)
 
 
 @dataclass(frozen=True)

@@ -152,12 +152,13 @@ def _on_another_body(joints: Floats, rng: Generator) -> Floats:
             if index < 2 or index % 2 == 0:  # A right bone follows its left one.
                 is_across = child in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP)
                 factor = (rng.uniform(0.9, 1.8) if is_across else rng.uniform(0.85, 1.18)) ** strength
-            bone = factor * (joints[child] - joints[parent])
+            bone = joints[child] - joints[parent]
+            lengths_m = factor * np.linalg.norm(bone, axis=0)
             forward, aside, up = rng.normal(0, strength * _BEARING_M[child], 3).tolist()
             bone[0] += forward * left[1] + aside * left[0]
             bone[1] += aside * left[1] - forward * left[0]
             bone[2] += up
-            built[child] = built[parent] + bone
+            built[child] = built[parent] + bone * lengths_m / np.linalg.norm(bone, axis=0)
         joints = built * rng.uniform(0.85, 1.12)
     turn = Rotation.from_euler("z", rng.uniform(0, 2 * np.pi)).as_matrix().astype(np.float32)
     return _as_in_a_clip((turn @ joints).transpose(2, 0, 1))
@@ -179,6 +180,7 @@ def as_tracked(joints: Floats, fps: float, rng: Generator) -> Floats:
 def _as_fitted(joints: Floats, errors: Floats, rng: Generator) -> Floats:
     """Our tracker fits a body, so its errors turn the bones and hardly stretch them."""
     parents, children = np.array(LINKS).T
+    errors = errors + rng.normal(0, 0.012, errors.shape[1:])
     bones = joints[:, children] - joints[:, parents]
     lengths_m = np.linalg.norm(bones, axis=-1, keepdims=True)
     bones += errors[:, children] * lengths_m / 0.55

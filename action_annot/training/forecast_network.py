@@ -5,7 +5,15 @@ import torch
 from scipy.interpolate import BSpline
 from torch import Tensor, nn
 
-from action_annot.actions.forecast_features import FEATURES, NAMES, OPPOSITES, VELOCITY, mirroring
+from action_annot.actions.forecast_features import (
+    FEATURES,
+    NAMES,
+    NEWCOMER,
+    OPPOSITES,
+    STRETCH,
+    VELOCITY,
+    mirroring,
+)
 from action_annot.actions.forecaster import HORIZONS_S, PATH_HORIZONS_S
 
 _KNOTS_S = 0, 0, 0, 0, 0.15, 0.35, 0.65, 1, 1, 1, 1
@@ -54,7 +62,7 @@ class ForecastNetwork(nn.Module):
             "spline": BSpline.design_matrix(HORIZONS_S, _KNOTS_S, 3).toarray(),
             "typical_m": np.array(_TYPICAL_MOVES_M)[:, None, None],
             "horizons_s": HORIZONS_S,
-            "margins": np.ones(len(HORIZONS_S)),
+            "margins": np.zeros((4, 3)),
             "path_horizons_s": PATH_HORIZONS_S,
         }
         for name, values in constants.items():
@@ -85,7 +93,19 @@ class ForecastNetwork(nn.Module):
         moves = (basis @ moves.flatten(2)).unflatten(-1, (len(NAMES), 3)) + coasted[:, :, None]
         own, mirrored = self.path(both).unflatten(-1, (-1, 2))
         path = (own + mirrored * self.flip[:2]) * self.path_horizons_s[:, None] / 3 + velocity / 2
-        return moves, (basis @ radii).exp() * self.margins[horizons][..., None], path
+        return moves, (basis @ radii + self.widening(features, horizons, self.margins)).exp(), path
+
+    def widening(self, features: Tensor, horizons: Tensor | slice, margins: Tensor) -> Tensor:
+        """Of the radii's logarithms (n, horizons, 1): quadratic in time, linear in a few features."""
+        speeds = features[:, VELOCITY : VELOCITY + 2].square().sum(dim=1).sqrt().clamp(max=1.5)
+        cues = torch.stack(
+            [torch.ones_like(speeds), speeds, features[:, NEWCOMER], features[:, STRETCH].clamp(0.4, 1.2)], 1
+        )
+        ahead_s = self.horizons_s[horizons]
+        return (
+            torch.stack([torch.ones_like(ahead_s), ahead_s, ahead_s * ahead_s], -1)
+            @ (cues @ margins)[..., None]
+        )
 
 
 def _sum_and_difference(one: Tensor, other: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from action_annot.actions.forecast_features import FEATURES
-from action_annot.actions.forecaster import HORIZONS_S, KIND
+from action_annot.actions.forecaster import KIND
 from action_annot.training.forecast_examples import Examples, Motion, draw_examples
 from action_annot.training.forecast_network import ForecastNetwork
 from action_annot.training.network_file import save_network
@@ -46,7 +46,7 @@ def train_forecaster(
             adam.param_groups[0]["lr"] = _RATE * pace
             adam.step()
             _orthogonal_step(matrices, momenta, _MATRIX_RATE * pace)
-    _calibrate(network.eval(), draw_examples(calibrating, 2 * _PIECES, _EACH // 4, rng))
+    _calibrate(network.eval(), draw_examples(calibrating, 2 * _PIECES, _EACH // 5, rng))
     return network
 
 
@@ -54,17 +54,23 @@ def save_forecaster(path: Path, network: ForecastNetwork, card: Mapping[str, Any
     save_network(path, network, [torch.zeros(2, FEATURES)], KIND, card)
 
 
-@torch.no_grad()
 def _calibrate(network: ForecastNetwork, examples: Examples) -> None:
     """Errors are larger on people that it has not learned from, so the radii are widened to cover those."""
     features, horizons, true_moves, _ = map(torch.from_numpy, vars(examples).values())
-    moves, radii_m, _ = network(features, horizons)
+    with torch.no_grad():
+        moves, radii_m, _ = network(features, horizons)
     errors_m, known = _distances(moves, true_moves)
-    ratios = torch.where(known, errors_m.clamp(min=_LEAST_RADIUS_M) / radii_m, torch.nan).numpy()
-    margins = [
-        np.nanquantile(ratios[examples.horizons == index], COVERAGE) for index in range(len(HORIZONS_S))
-    ]
-    network.margins[:] = torch.tensor(np.polynomial.Polynomial.fit(HORIZONS_S, margins, 2)(HORIZONS_S))
+    margins = torch.zeros_like(network.margins, requires_grad=True)
+    optimiser = torch.optim.LBFGS([margins], max_iter=60, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        widened_m = radii_m * network.widening(features, horizons, margins).exp()
+        torch.autograd.backward(total := (_pinball(errors_m, widened_m) * known).mean())
+        return total.detach()
+
+    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    network.margins[:] = margins.detach()
 
 
 def _loss(given: Sequence[Tensor], true_moves: Tensor, true_paths: Tensor, horizons_s: Tensor) -> Tensor:
@@ -72,11 +78,14 @@ def _loss(given: Sequence[Tensor], true_moves: Tensor, true_paths: Tensor, horiz
     errors_m, known = _distances(moves, true_moves)
     path_errors_m, path_known = _distances(paths, true_paths)
     typical_m = 0.05 + 0.15 * horizons_s[..., None]
-    # This is least where the radius is the wanted quantile of the error.
-    excess = errors_m.detach().clamp(min=_LEAST_RADIUS_M).log() - radii_m.log()
-    pinball = torch.maximum(COVERAGE * excess, (COVERAGE - 1) * excess)
-    joints = ((errors_m / typical_m + pinball) * known).mean()
+    joints = ((errors_m / typical_m + _pinball(errors_m, radii_m)) * known).mean()
     return joints + _PATH_WEIGHT * (path_errors_m * path_known).mean()
+
+
+def _pinball(errors_m: Tensor, radii_m: Tensor) -> Tensor:
+    """It is least where the radius is the wanted quantile of the error."""
+    excess = errors_m.detach().clamp(min=_LEAST_RADIUS_M).log() - radii_m.log()
+    return torch.maximum(COVERAGE * excess, (COVERAGE - 1) * excess)
 
 
 def _distances(points: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
