@@ -22,7 +22,9 @@ _MAX_GAP_S, _MEMORY_S = 2.5, 6.0
 _SPEED_OVER_S, _WALKING_M_S, _STOPPED_M_S, _UNDER_WAY_M, _STOP_SHOWN_S = 0.5, 0.4, 0.15, 0.6, 1.0
 # A chord of about a step evens out the body's sway.
 _CHORD_M, _TURN_PER_M, _STRAIGHT_PER_M = 0.5, 1.1, 0.7
-_CHECKED_AFTER_S, _MIN_DEPARTURE_M, _BACK_ON_SHARE = 1.0, 0.3, 0.7
+_CHECKED_AFTER_S, _MIN_DEPARTURE_M, _BACK_ON_SHARE = 1.0, 0.25, 0.7
+_SIDEWAYS_SHARE = 0.5
+"""Of the radius, most of which allows for being early or late."""
 
 _Place = tuple[float, float]
 
@@ -94,7 +96,8 @@ class _Walker:
             legs, reach = path[1:] - path[:-1], place - path[:-1]
             shares = np.clip((reach * legs).sum(axis=1) / ((legs * legs).sum(axis=1) + 1e-9), 0, 1)
             off_m = np.hypot(*(reach - shares[:, None] * legs).T).min()
-            if off_m > np.fmax(radius_m, _MIN_DEPARTURE_M) * (_BACK_ON_SHARE if was_off else 1):
+            allowed_m = np.fmax(_SIDEWAYS_SHARE * radius_m, _MIN_DEPARTURE_M)
+            if off_m > allowed_m * (_BACK_ON_SHARE if was_off else 1):
                 self.events[DEPARTURE] = self.time_s
 
 
