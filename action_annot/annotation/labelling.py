@@ -33,9 +33,8 @@ class Labeller:
         self._people = performers_in(draft)
         self._classes = {track.track_id: track.label for track in draft.tracks()}
         self._handled = defaultdict(list)
-        for interval in draft.intervals():
-            if interval.kind == HANDLING:
-                self._handled[interval.track_id].append(interval)
+        for interval in draft.intervals(HANDLING):
+            self._handled[interval.track_id].append(interval)
         self._forecaster, self._proposer = Forecaster(), MotionProposer(self._settings.motions)
 
     def add_all(self) -> None:

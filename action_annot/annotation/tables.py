@@ -66,8 +66,12 @@ class Tables:
         )
         return [TrackSpan(*row) for row in rows]
 
-    def intervals(self) -> list[Interval]:
-        rows = self._query(f"SELECT {INTERVAL_COLUMNS} FROM intervals ORDER BY track_id, start_ns")
+    def intervals(self, kind: str | None = None) -> list[Interval]:
+        rows = self._query(
+            f"SELECT {INTERVAL_COLUMNS} FROM intervals WHERE kind = coalesce(?, kind) "
+            "ORDER BY track_id, start_ns",
+            kind,
+        )
         return list(map(interval_from, rows))
 
     def repairs(self) -> list[Repair]:

@@ -15,7 +15,7 @@ from action_annot.model.labels import HANDLING, POSTURE, UNKNOWN
 from action_annot.model.snapshot import PERSON
 
 _MAX_TRACKS = 40
-_WIDTH_IN, _ROW_IN, _ABOVE_IN, _BELOW_IN = 11, 0.3, 0.4, 0.95
+_WIDTH_IN, _ROW_IN, _ABOVE_IN, _BELOW_IN = 11, 0.32, 0.4, 0.95
 _JOINED_S = 2.0
 _CHARACTERS_ACROSS = 150
 

@@ -18,6 +18,7 @@ _APART_M = 0.08
 _MIN_OWN_SHARE = 0.3
 _MIN_BURDEN_M2 = 0.05
 _BURDEN_VOXEL_M = 0.08
+_CRUMB_VOXEL_M, _CRUMB_SHARE, _SWING_M = 0.06, 0.15, 0.2
 
 
 def divide(
@@ -40,7 +41,9 @@ def divide(
         gaps = _aligned_gaps(
             voxels.centres[disputed], claimed[:, disputed], [t.shape(places[t]) for t in rivals]
         )
-        owners[disputed] = np.array([target.id for target in rivals])[_winners(gaps, rivals)]
+        winners = _winners(gaps, rivals)
+        _return_crumbs(winners, gaps, rivals, voxels.centres[disputed], voxels.areas[disputed])
+        owners[disputed] = np.array([target.id for target in rivals])[winners]
     return owners
 
 
@@ -52,12 +55,28 @@ def beside_body(target: Target, voxels: Voxels, owners: Ints) -> Ints | None:
     off = own[target.shape(target.motion.place).gaps(voxels.centres[own])[0] > _OFF_BODY_M]
     if voxels.areas[off].sum() < _MIN_BURDEN_M2:
         return None
-    lumps = voxelise(
-        voxels.centres[off].astype(np.float32), voxels.areas[off].astype(np.float32), _BURDEN_VOXEL_M
-    )
-    blobs = lumps.blobs[lumps.of_point]
-    areas = np.bincount(blobs, voxels.areas[off])
+    blobs, areas = _blobs(voxels.centres[off], voxels.areas[off], _BURDEN_VOXEL_M)
     return off[blobs == areas.argmax()] if areas.max() >= _MIN_BURDEN_M2 else None
+
+
+def _blobs(centres: Floats, areas: Floats, voxel_m: float) -> tuple[Ints, Floats]:
+    """The blob of each voxel, and each blob's area."""
+    coarse = voxelise(centres.astype(np.float32), areas.astype(np.float32), voxel_m)
+    blobs = coarse.blobs[coarse.of_point]
+    return blobs, np.bincount(blobs, areas)
+
+
+def _return_crumbs(
+    winners: Ints, gaps: Floats, rivals: Sequence[Target], centres: Floats, areas: Floats
+) -> None:
+    """A swinging limb leaves its capsule. An object that kept such crumbs would grow along the body."""
+    people = np.flatnonzero([target.is_person for target in rivals])
+    for index, target in enumerate(rivals if len(people) else ()):
+        if not target.is_person and len(own := np.flatnonzero(winners == index)):
+            blobs, sizes = _blobs(centres[own], areas[own], _CRUMB_VOXEL_M)
+            from_people = gaps[people[:, None], own]
+            is_crumb = (sizes[blobs] < _CRUMB_SHARE * sizes.max()) & (from_people.min(axis=0) < _SWING_M)
+            winners[own[is_crumb]] = people[from_people.argmin(axis=0)[is_crumb]]
 
 
 def _aligned_gaps(centres: Floats, claimed: Mask, shapes: list[Shape | Outline]) -> Floats:

@@ -32,14 +32,14 @@ def test_real_people_are_found(shared_data, annotated, name):
 @pytest.mark.parametrize(
     ("name", "postures"),
     [
-        ("classroom_file", ["walking"] * 5),
+        ("classroom_file", ["walking"] * 6),
         ("classroom_walker", ["sitting", "walking"]),
         ("sofa_pointing", ["sitting", "standing"]),
     ],
 )
 def test_each_real_person_has_one_track_and_their_posture(shared_data, annotated, name, postures):
     with Annotation(annotated(shared_data / "recordings" / name)) as annotation:
-        assert sorted(interval.label for interval in annotation.intervals()) == postures
+        assert sorted(interval.label for interval in annotation.intervals("posture")) == postures
 
 
 def test_a_walker_is_one_track_with_accurate_joints(simulated, scores):
@@ -84,7 +84,7 @@ def test_all_eight_postures_are_found_as_intervals_with_their_place(simulated, s
     assert scores(bag).posture_accuracy >= 0.97
     assert scores(bag, "raw").posture_accuracy >= 0.93
     with Annotation(annotated(bag)) as annotation:
-        intervals = annotation.intervals()
+        intervals = annotation.intervals("posture")
     assert {interval.label for interval in intervals} == set(POSTURES)
     truth = {snapshot.stamp_ns: snapshot.entities[0].center for snapshot in read_truth(bag)}
     for interval in intervals:
@@ -96,4 +96,4 @@ def test_one_sensor_without_tf_finds_the_floor(simulated, annotated):
     folder = annotated(simulated("walker", duration_s=3, sensors=1, tf=False))
     with Annotation(folder) as annotation:
         assert annotation.rig.sensors[0].view.position == pytest.approx((0, 0, 2.6), abs=0.12)
-        assert [interval.label for interval in annotation.intervals()] == ["walking"]
+        assert [interval.label for interval in annotation.intervals("posture")] == ["walking"]

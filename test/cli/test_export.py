@@ -22,7 +22,7 @@ def test_jsonl_has_a_line_for_each_frame_set_in_the_public_form(command, short_w
         1,
         "person",
         "walking",
-        [],
+        ["walk"],
     )
     assert tuple(person["joints"]) == tuple(person["joint_confidence"]) == JOINT_NAMES
     assert np.allclose(person["center"], true["center"], atol=0.15)
