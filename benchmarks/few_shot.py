@@ -108,7 +108,7 @@ def poses(clip: Clip) -> Floats:
 def by_dtw(taught: Labelled, clips: Sequence[Clip]) -> list[str]:
     gallery = Frames(np.hstack([poses(example) for _, example in taught]).reshape(24 * len(taught), -1))
     costs = (gallery.distances(poses(clip)).reshape(24, 24, -1) for clip in clips)
-    return [taught[warp(cost)[-1, -1].argmin()][0] for cost in costs]
+    return [taught[warp(cost).argmin()][0] for cost in costs]
 
 
 def accuracy(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from action_annot.model.arrays import Floats, Ints
+from action_annot.model.arrays import Floats
 
 _FAR = 1e3
 _LINGER_COST = 0.3
@@ -46,9 +46,9 @@ def completion(motion: Floats) -> Floats:
 
 
 def warp(costs: Floats) -> Floats:
-    """For costs (n, m, ...), the least mean cost of a path from (0, 0) to each cell.
+    """For costs (n, m, ...), the least mean cost of a path from the first cell to the last.
 
-    Every frame of either motion counts once, so the last cell is symmetric in the two.
+    Every frame of either motion counts once, so it is symmetric in the two.
     """
     n, m = costs.shape[:2]
     table = np.full((n + 1, m + 1, *costs.shape[2:]), np.inf, costs.dtype)
@@ -61,23 +61,7 @@ def warp(costs: Floats) -> Floats:
         table[i + 1, j + 1] = here + np.minimum(
             table[i, j] + here, np.minimum(table[i, j + 1], table[i + 1, j])
         )
-    lengths = np.add.outer(np.arange(1, n + 1), np.arange(1, m + 1)).astype(costs.dtype)
-    return table[1:, 1:] / lengths.reshape(n, m, *[1] * (costs.ndim - 2))
-
-
-def align(motion: Floats, prototype: Floats, *, finished: bool = True) -> tuple[float, Ints]:
-    """The mean distance after warping, and for each frame of the motion its frame of the prototype.
-
-    A motion that is not `finished` may end anywhere in the prototype.
-    """
-    means = warp(Frames(prototype).distances(motion))
-    totals = means * np.add.outer(np.arange(len(motion)), np.arange(len(prototype)) + 2)
-    i, j = len(motion) - 1, len(prototype) - 1 if finished else int(means[-1].argmin())
-    distance, frames = float(means[i, j]), np.zeros(len(motion), int)
-    while i:
-        frames[i] = max(frames[i], j)
-        i, j = min(((i - 1, j - 1), (i - 1, j), (i, j - 1)), key=lambda at: totals[at]) if j else (i - 1, 0)
-    return distance, frames
+    return table[-1, -1] / (n + m)
 
 
 class Prototypes:

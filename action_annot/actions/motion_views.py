@@ -112,7 +112,7 @@ class Gallery:
         steps, known = len(stack), np.isfinite(stack[0])
         costs = self._frames[name].distances(np.concatenate(stack))
         costs = costs.reshape(steps, len(motions), steps, -1).swapaxes(1, 2)
-        squares = WEIGHTS[name] * (warp(costs)[-1, -1] if steps > 1 else costs[0, 0]) ** 2
+        squares = WEIGHTS[name] * (warp(costs) if steps > 1 else costs[0, 0]) ** 2
         # Otherwise an example with hidden limbs would match whatever those limbs do.
         shared = known @ self._known[name] / np.maximum(known.sum(axis=1, keepdims=True), 1)
         return shared * squares + (1 - shared) * _UNRELATED * known.any(axis=1, keepdims=True)

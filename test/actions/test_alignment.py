@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from action_annot.actions.alignment import Follower, Frames, Prototypes, align, completion, warp
+from action_annot.actions.alignment import Follower, Frames, Prototypes, completion, warp
 
 
 def arc(phases):
@@ -23,16 +23,8 @@ def test_completion_ignores_pace_and_pauses():
 
 def test_warping_is_symmetric_and_takes_batches():
     costs = np.random.default_rng(0).random((5, 8, 3))
-    assert warp(costs)[-1, -1, 1] == pytest.approx(warp(costs[:, :, 1].T)[-1, -1])
+    assert warp(costs)[1] == pytest.approx(warp(costs[:, :, 1].T))
     assert warp(np.ones((4, 6))) == pytest.approx(1)
-
-
-@pytest.mark.parametrize(("end", "finished"), [(1, True), (0.6, False)])
-def test_alignment_finds_the_phase_of_each_frame(end, finished):
-    phases = end * np.linspace(0, 1, 30) ** 2
-    distance, frames = align(arc(phases), arc(np.linspace(0, 1, 51)), finished=finished)
-    assert frames / 50 == pytest.approx(phases, abs=0.05)
-    assert distance < 0.05
 
 
 def test_a_follower_finds_which_prototype_began_when():
