@@ -1,6 +1,7 @@
 """One label for a clip, from the shipped recogniser and the pair and tool stages together."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from action_annot.actions.clip_actions import recognise
@@ -43,11 +44,19 @@ def recognise_any(
             raise refusals[0]
         return found
 
-    if not choices or not any(set(choices) <= set(names) for names in labels.values()):
+    is_mixed = not any(set(choices) <= set(names) for names in labels.values())
+    if is_mixed or not choices:
         best = _best(judged(dict.fromkeys(judges, ())), clip, choices or list(known))
         if not choices or best.name in choices:
             return best
     shares = {kind: [choice for choice in choices if choice in names] for kind, names in labels.items()}
+    if is_mixed and shares[ACTION]:
+        # Among its own few it would always find one, so it may pass.
+        with suppress(ClipError):
+            if (action := judges[ACTION]([*shares[ACTION], UNKNOWN])).name in choices:
+                return action
+        with suppress(ClipError):
+            return next(iter(judged({k: own for k, own in shares.items() if own and k != ACTION}).values()))
     widest_first = sorted((kind for kind in shares if shares[kind]), key=lambda kind: -len(shares[kind]))
     return next(iter(judged({kind: shares[kind] for kind in widest_first}).values()))
 

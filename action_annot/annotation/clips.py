@@ -17,6 +17,8 @@ from action_annot.model.labels import ACTION, TAUGHT, Stretch
 from action_annot.model.skeleton import HAND_NAMES, JOINT_NAMES, straight_hands
 from action_annot.model.snapshot import PERSON
 
+_MIN_PERIOD_NS = NS_PER_S // 240
+_BURST = 8
 _MAX_BRIDGED_S, _MAX_BRIDGED_PERIODS = 0.3, 2.5
 
 
@@ -75,7 +77,7 @@ class Performer(TrackPath):
 def performers_in(tables: Tables) -> dict[int, Performer]:
     """By track id."""
     stamps_ns = tables.stamps_ns()
-    period_ns = int(np.median(np.diff(stamps_ns))) if len(stamps_ns) > 1 else NS_PER_S
+    period_ns = max(_usual_period_ns(stamps_ns), _MIN_PERIOD_NS) if len(stamps_ns) > 1 else NS_PER_S
     ids = [track.track_id for track in tables.tracks() if track.label == PERSON]
     return {one: Performer.of(tables.history("final", one), stamps_ns[0], period_ns) for one in ids}
 
@@ -91,6 +93,12 @@ def labelled_clips_of(folder: Path) -> list[tuple[str, Clip]]:
         (one.label, replace(clip, source=f"{one.label} of person {one.track_id} in {folder}"))
         for one, clip in clips
     ]
+
+
+def _usual_period_ns(stamps_ns: list[int]) -> int:
+    """Over a few stamps at a time, since they may come in bursts."""
+    step = min(_BURST, len(stamps_ns) - 1)
+    return int(np.median(np.subtract(stamps_ns[step:], stamps_ns[:-step])) / step)
 
 
 def _resampled(stamps_ns: Ints, values: Floats, at_ns: Ints, period_ns: int) -> Floats:

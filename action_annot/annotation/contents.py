@@ -1,5 +1,6 @@
 """What an annotation holds, as text."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -31,13 +32,16 @@ def contents(annotation: Annotation) -> dict[str, list[dict[str, Any]]]:
 
 
 def lines_of(annotation: Annotation) -> Iterator[str]:
-    held = contents(annotation)
+    held, by_track = contents(annotation), defaultdict(list)
+    for one in held["intervals"]:
+        if one["label"] != UNKNOWN:
+            other = f" (with {one['object_id']})" if one["object_id"] else ""
+            by_track[one["track_id"]].append(
+                "  {start_s:7.1f} {end_s:7.1f}  {kind:<9} {label}".format_map(one) + other
+            )
     for track in held["tracks"]:
         yield "{label} {track_id}: {start_s:.1f} s to {end_s:.1f} s".format_map(track)
-        for one in held["intervals"]:
-            if one["track_id"] == track["track_id"] and one["label"] != UNKNOWN:
-                other = f" (with {one['object_id']})" if one["object_id"] else ""
-                yield "  {start_s:7.1f} {end_s:7.1f}  {kind:<9} {label}".format_map(one) + other
+        yield from by_track[track["track_id"]]
     doubts = [repair for repair in held["repairs"] if repair["doubt"]]
     yield "Worth a look, the most doubtful first:" if doubts else "Nothing is doubtful."
     yield from ("  {stamp_s:7.1f} s  track {track_id} {action}: {reason}".format_map(one) for one in doubts)

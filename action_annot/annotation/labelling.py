@@ -60,9 +60,8 @@ class Labeller:
             for one in use.stretches
         ]
         taught = spot(clip, examples, settings.motions) if examples else []
-        unnamed = [
-            part for one in actions if one.name == UNKNOWN for part in _without(one, [*tools, *taught])
-        ]
+        named = [*tools, *taught, *(one for one in held if one.name == "climb")]
+        unnamed = [part for one in actions if one.name == UNKNOWN for part in _without(one, named)]
         return [
             *actions,
             *tools,

@@ -50,11 +50,8 @@ def graph(
         raise BackgroundError(
             f"{background} does not exist. Give an empty bag, an annotation or a saved background."
         )
-    is_alone = bool(read_cell(cell).body_tracker.topic)
-    if is_alone and (bag or output):
-        raise GraphError(
-            "With body_tracker.topic, the graph neither replays nor records. Use `annotate` on a bag of it."
-        )
+    has_body_tracker = bool(read_cell(cell).body_tracker.topic)
+    nodes = nodes_for(replay=bool(bag), record=bool(bag or output), has_body_tracker=has_body_tracker)
     if bag:
         output = output or Path("annotations")
         _check_replay(bag, cell, output)
@@ -67,9 +64,6 @@ def graph(
         "examples": examples,
     }
     parameters = {name: str(path) for name, path in paths.items() if path} | {"use_sim_time": sim_time}
-    nodes = (
-        ["action_recognition"] if is_alone else nodes_for(replay=bag is not None, record=output is not None)
-    )
     run_graph(nodes, namespace, parameters, node_environment(this_host_only=not network), note)
 
 

@@ -50,9 +50,9 @@ class Clip:
         """As (frames, people, 15, 3) in the order of `Joint`, whatever the layout."""
         skeletons, found = self.select(JOINT_NAMES), find_joints(self.joint_names)
         for name, choices in _STAND_INS.items():
-            usable = [choice for choice in choices if found.keys() >= set(choice)]
-            if name not in found and usable:
-                skeletons[:, :, JOINT_NAMES.index(name)] = self.select(usable[0]).mean(axis=2)
+            joint = skeletons[:, :, JOINT_NAMES.index(name)]
+            for choice in () if name in found else choices:
+                np.copyto(joint, self.select(choice).mean(axis=2), where=np.isnan(joint))
         # Trackers disagree on where these two lie, so they are placed by our definition where they can be.
         for middle, pair in ((Joint.NECK, SHOULDERS), (Joint.PELVIS, HIPS)):
             between = skeletons[:, :, pair].mean(axis=2)

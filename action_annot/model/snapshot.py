@@ -82,6 +82,9 @@ class Entity:
                 np.array([joints.get(name, [np.nan] * 3) for name in JOINT_NAMES], float),
                 np.array([given.get(name, name in joints) for name in JOINT_NAMES], float),
             )
+        labels = [
+            Label(one["kind"], one["name"], other_id=one["other_id"]) for one in record.get("labels", ())
+        ]
         return cls(
             record["id"],
             record["class"],
@@ -91,7 +94,7 @@ class Entity:
             skeleton,
             record.get("posture"),
             record.get("filled", False),
-            tuple(Label(ACTION, name) for name in record.get("actions", ())),
+            tuple(labels or (Label(ACTION, name) for name in record.get("actions", ()))),
         )
 
 

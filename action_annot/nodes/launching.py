@@ -1,11 +1,13 @@
 """The graph as a ROS 2 launch description."""
 
+from pathlib import Path
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+from action_annot.model.cell_file import load_cell
 from action_annot.model.errors import GraphError
 from action_annot.nodes.environment import node_environment, shared_file
 from action_annot.nodes.table import NAMESPACE, nodes_for
@@ -43,6 +45,7 @@ def _nodes(context: Any, replay: bool) -> list[Node]:
     parameters["use_sim_time"] = not replay and _is_true(given["use_sim_time"])
     common = {"namespace": given["namespace"], "additional_env": node_environment(this_host_only=False)}
     ending = {"on_exit": _end_replay} if replay else {"respawn": True, "respawn_delay": _RESTART_DELAY_S}
+    has_body_tracker = bool(given["cell"] and load_cell(Path(given["cell"]).expanduser()).body_tracker.topic)
     nodes = [
         Node(
             package="action_annot",
@@ -53,7 +56,7 @@ def _nodes(context: Any, replay: bool) -> list[Node]:
             **common,
             **ending,
         )
-        for name in nodes_for(replay=replay, record=bool(given["output"]))
+        for name in nodes_for(replay=replay, record=bool(given["output"]), has_body_tracker=has_body_tracker)
     ]
     if _is_true(given["rviz"]):
         options = ["-d", str(shared_file("rviz/cell.rviz")), "-f", given["rviz_frame"]]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from importlib.util import find_spec
 
+from action_annot.model.errors import GraphError
+
 NAMESPACE = "action_annot"
 REFUSED = 2
 """The exit status of a node that a restart would not help."""
@@ -35,8 +37,14 @@ NODES = {
 STAGES = [name for name, entry in NODES.items() if entry.is_stage]
 
 
-def nodes_for(*, replay: bool, record: bool) -> list[str]:
+def nodes_for(*, replay: bool, record: bool, has_body_tracker: bool) -> list[str]:
     """Leaves out those whose ROS packages are not installed."""
+    if has_body_tracker and (replay or record):
+        raise GraphError(
+            "With body_tracker.topic, the graph neither replays nor records. Use `annotate` on a bag of it."
+        )
+    if has_body_tracker:
+        return ["action_recognition"]
     return [
         name
         for name, entry in NODES.items()

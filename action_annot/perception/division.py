@@ -63,7 +63,7 @@ def _blobs(centres: Floats, areas: Floats, voxel_m: float) -> tuple[Ints, Floats
     """The blob of each voxel, and each blob's area."""
     coarse = voxelise(centres.astype(np.float32), areas.astype(np.float32), voxel_m)
     blobs = coarse.blobs[coarse.of_point]
-    return blobs, np.bincount(blobs, areas)
+    return blobs, np.bincount(blobs, areas).astype(float)
 
 
 def _return_crumbs(

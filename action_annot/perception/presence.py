@@ -72,10 +72,20 @@ class Presences:
         self._appeared_ns = {key: ns for key, ns in self._appeared_ns.items() if key in in_view} | {
             key: now_ns for key in in_view - known.keys() if self._has_come_from_hiding(self._seen[key])
         }
-        self.hidden = [one for one in self.hidden if one.track_id not in in_view]
-        for one in lost:
-            if one.track_id not in in_view and not self._is_accounted_for(one):
-                self.hidden.append(one)
+        lost = [one for one in lost if one.track_id not in in_view]
+        # An id that has passed, by clothes alone, to someone who was in view already finds nobody.
+        relabelled = {
+            one.track_id
+            for one in self.hidden
+            if one.track_id in in_view
+            and any(_lives_on_in(other, self._seen[one.track_id]) for other in lost)
+        }
+        self.hidden = [
+            replace(one, track_id=0) if one.track_id in relabelled else one
+            for one in self.hidden
+            if one.track_id not in in_view - relabelled
+        ]
+        self.hidden += [one for one in lost if not self._is_accounted_for(one)]
         self._find_again(occupancy.people, now_ns)
         oldest_ns = now_ns - self._cell.settings.tracking.max_gap_s * NS_PER_S
         self.hidden = [one for one in self.hidden if one.is_person or one.seen_ns >= oldest_ns]
@@ -95,7 +105,7 @@ class Presences:
             return True
         for key, heir in self._seen.items():
             may_inherit = not lost.is_person or heir.is_person or lost.area_m2 >= _MIN_MERGING_M2
-            if key and may_inherit and np.mean(_gaps_m(lost, heir) < _SAME_PLACE_M) >= _MIN_SAME_SHARE:
+            if key and may_inherit and _lives_on_in(lost, heir):
                 self._seen[key] = replace(heir, is_person=heir.is_person or lost.is_person)
                 if lost.is_person:
                     self._appeared_ns.pop(key, None)
@@ -132,6 +142,10 @@ class Presences:
         return not one.is_person and any(
             ((one.centres >= box.min) & (one.centres <= box.max)).all() for box in self._cell.parked.values()
         )
+
+
+def _lives_on_in(lost: Presence, heir: Presence) -> bool:
+    return bool(np.mean(_gaps_m(lost, heir) < _SAME_PLACE_M) >= _MIN_SAME_SHARE)
 
 
 def _gaps_m(one: Presence, other: Presence) -> Floats:

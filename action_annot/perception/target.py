@@ -68,7 +68,7 @@ class Target:
         self.evidence = min(max(self.evidence + pose.evidence, -_MAX_EVIDENCE), _MAX_EVIDENCE)
         self._joints, self._posed_ns = None, stamp_ns
         self._was_person |= self.is_person
-        self.name = pose.name or self.name
+        self.name = pose.name
         if pose.clothes is not None and np.isfinite(pose.clothes).any():
             self.wardrobe.add(pose.clothes, stamp_ns)
         if pose.skeleton:

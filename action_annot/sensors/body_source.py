@@ -10,6 +10,8 @@ from action_annot.sensors.placement import WORLD_FRAMES
 from action_annot.sensors.pose_tree import PoseTree
 from action_annot.wire.bodies import BODIES_TYPE, MARKERS_TYPE, Bodies, bodies_from, shows_bodies
 
+_MAX_JUMP_NS = 5 * 10**9
+
 
 def in_world(bodies: Bodies, tree: PoseTree, cell: Cell) -> Bodies:
     worlds = [cell.world_frame.lstrip("/")] if cell.world_frame else WORLD_FRAMES
@@ -44,12 +46,14 @@ def body_topic(bag: Bag, cell: Cell) -> str | None:
 
 
 def read_bodies(bag: Bag, topic: str, cell: Cell) -> Iterator[Bodies]:
-    """In the world. A message without a stamp is taken to be as late as the last that had one."""
+    """In the world. A message whose stamp is missing or far off is taken to be as late as the one before."""
     tree, delay_ns = bag.static_poses(), None
     for _, log_ns, message in bag.read([topic]):
         try:
             bodies = bodies_from(message)
-            if bodies.stamp_ns:
+            if bodies.stamp_ns and (
+                delay_ns is None or abs(log_ns - bodies.stamp_ns - delay_ns) < _MAX_JUMP_NS
+            ):
                 delay_ns = log_ns - bodies.stamp_ns
             if bodies.ids or delay_ns is not None:
                 yield in_world(replace(bodies, stamp_ns=log_ns - (delay_ns or 0)), tree, cell)

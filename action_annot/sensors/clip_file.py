@@ -118,11 +118,12 @@ def _text(path: Path) -> str:
 def _skeleton_of(motion: Path) -> Path:
     """86_01.amc goes with 86_01.asf or else 86.asf."""
     skeletons = {path.stem: path for path in motion.parent.iterdir() if path.suffix.lower() == ".asf"}
-    stems = motion.stem, motion.stem.partition("_")[0]
-    for stem in (*stems, *(skeletons if len(skeletons) == 1 else ())):
-        if stem in skeletons:
-            return skeletons[stem]
-    raise ClipError(f"{motion} needs its skeleton. Put {stems[1]}.asf beside it.")
+    own = [stem for stem in skeletons if f"{motion.stem}_".startswith(f"{stem}_")]
+    if not own and len(skeletons) != 1:
+        raise ClipError(
+            f"{motion} needs its skeleton. Put that actor's .asf beside it, named as its name begins."
+        )
+    return skeletons[max(own or skeletons, key=len)]
 
 
 def _size(clip: Clip) -> float:
@@ -133,14 +134,14 @@ def _size(clip: Clip) -> float:
 
 
 def _in_metres_with_z_up(clip: Clip) -> Clip:
-    """Mocap files name no unit, and mostly have y up. The feet tell: they are lowest."""
+    """Mocap files name no unit, and mostly have y up. Who stretches along z may lie on the floor of y."""
     unit_m = _UNITS_M[np.abs(np.log(_size(clip) * _UNITS_M)).argmin()]
-    rise = np.nan_to_num(clip.skeletons[:, 0, Joint.NECK] - clip.skeletons[:, 0, Joint.LEFT_ANKLE]).mean(
-        axis=0
+    joints = unit_m * clip.skeletons[:, 0]
+    rise = np.nan_to_num(joints[:, Joint.NECK] - joints[:, Joint.LEFT_ANKLE]).mean(axis=0)
+    lies = (
+        np.nanmin(joints[..., 1]) > _LYING_HEIGHT_M[0] / 2 and np.nanmax(joints[..., 1]) < _LYING_HEIGHT_M[1]
     )
-    is_z_up = (
-        rise[2] > _ALONG_AXIS * np.linalg.norm(rise) and clip.skeletons[0, 0, Joint.NECK, 2] * unit_m > 1
-    )
+    is_z_up = rise[2] > _ALONG_AXIS * np.linalg.norm(rise) and not lies
     return replace(clip, joints=unit_m * (clip.joints if is_z_up else clip.joints @ _Y_UP_TO_Z_UP))
 
 

@@ -64,6 +64,8 @@ def bodies_from(message: Any) -> Bodies:
         raise MessageError(
             f"it has {len(points)} joints for {len(set(ids))} ids and {len(names)} joint names"
         )
+    if 0 in ids:
+        raise MessageError("a body has the id 0, which stands for nobody; count from 1")
     if ids and not find_joints(names):
         raise MessageError(f"none of its joint names is known ({', '.join(names[:4])}, ...)")
     joints = np.reshape([xyz_from(point) for point in points], (1, len(ids), len(names), 3))

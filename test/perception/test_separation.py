@@ -150,3 +150,11 @@ def test_settled_objects_still_count_unless_they_are_parked():
         )
     assert not tracks.tracks
     assert monitor.after(0).zones[0].distance_m == pytest.approx(2.82, abs=0.03)
+
+
+def test_a_colleague_who_is_given_a_hidden_persons_id_does_not_release_them():
+    monitor = monitor_of(exits={"door": {"circle": {"center": [4, 0], "radius": 1}}})
+    see(monitor, 0, {1: column(0.7, 0)}, [1])
+    see(monitor, 1.8, {2: column(4, 0)}, [2])
+    assert see(monitor, 2.3, {1: column(4, 0)}, [1]).least_m < 0
+    assert monitor.hidden_people == 1

@@ -117,7 +117,7 @@ def test_a_cut_off_or_lone_mocap_file_is_refused(shared_data, tmp_path):
         (tmp_path / name).write_bytes((shared_data / "mocap_files" / name).read_bytes()[:30000])
     with pytest.raises(ClipError, match="values for 1354 frames"):
         read_clip(tmp_path / "62_04.bvh")
-    with pytest.raises(ClipError, match=r"Put 86\.asf beside it"):
+    with pytest.raises(ClipError, match="needs its skeleton"):
         read_clip(tmp_path / "86_01.amc")
     (tmp_path / "86.asf").write_bytes((shared_data / "mocap_files/86.asf").read_bytes())
     with pytest.raises(ClipError, match="frames do not all give"):
