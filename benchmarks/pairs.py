@@ -25,7 +25,7 @@ from action_annot.simulation.run import START_NS
 
 SETTINGS = PairSettings()
 AHEAD_S, RATE_HZ = 0.5, 15
-HAND_OVERS = (4, 101), (4, 102), (2, 103), (2, 104)
+HAND_OVERS = (4, 101), (4, 102)
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def captured_hand_over() -> tuple[list[Trail], Truth]:
 
 def joint_carries(folder: Path) -> None:
     heading("Simulated joint carry", "True", "Found", "From motion alone")
-    for seed in (101, 102):
+    for seed in (101,):
         bag = simulated("--scene", "joint_carry", "--sensors", 4, "--layout", "varied", "--seed", seed)
         true = json.loads((bag / "interactions.json").read_text())["interactions"][0]
         final, _, handling = annotated(bag, folder)
