@@ -96,6 +96,8 @@ def captured() -> None:
     with (CMU / "trials.tsv").open() as file:
         trials = [t for t in csv.DictReader(file, delimiter="\t") if t["trial"].startswith(HELD_OUT)]
     trials = [t for t in trials if t["trial"] not in {span["trial"] for span in spans}]
+    # Subject 86 goes through many activities in each trial, and some of them are tool tasks.
+    trials = [t for t in trials if not t["trial"].startswith("86_")]
     for word in ("walk", "carry", "wav", ""):
         clips = [read_clip(CMU / f"{t['trial']}.npz") for t in trials if word in t["description"].lower()]
         uses = [use.stretch for clip in clips for use in tool_uses(clip, SETTINGS)]

@@ -20,29 +20,42 @@ _WALKING_M_S, _PACE_S = 0.4, 0.4
 _HANGING, _ARM_M = -0.85, 0.7
 _BLOB_SIGMA_M, _ACCELERATION_M2_S3, _FIRST_SPEED_SIGMA_M_S = 0.004, 1.0, 0.5
 _MAX_UNSEEN_S = 0.2
+_OFFSET_S, _SLACK_M, _LEAP_M = 0.2, 0.02, 0.04
 
 
 @dataclass
 class _Hand:
-    """A Kalman filter. `state` (2, 3) is place and velocity; the axes share one `covariance` (2, 2)."""
+    """A Kalman filter. `state` (2, 3) is place and velocity; the axes share one `covariance` (2, 2).
+
+    A blob shows small strokes well, but where it lies on the hand changes with the view and the tool. So its
+    smoothed `offset` (3,) from the skeleton's hand is taken off, but for a slack.
+    """
 
     state: Floats
     covariance: Floats
+    offset: Floats
     stamp_ns: int
     seen_ns: int
     sensor: Sensor
 
     @classmethod
-    def at(cls, place: Floats, stamp_ns: int, sensor: Sensor) -> Self:
+    def at(cls, blob: Floats, rough: Floats, stamp_ns: int, sensor: Sensor) -> Self:
         covariance = np.diag(np.square([SEARCH_M, _FIRST_SPEED_SIGMA_M_S]))
-        return cls(np.array([place, np.zeros(3)]), covariance, stamp_ns, stamp_ns, sensor)
+        return cls(np.array([rough, np.zeros(3)]), covariance, blob - rough, stamp_ns, stamp_ns, sensor)
 
     def predict(self, stamp_ns: int) -> None:
         step, noise = transition((stamp_ns - self.stamp_ns) / NS_PER_S, _ACCELERATION_M2_S3)
         self.state, self.covariance = step @ self.state, step @ self.covariance @ step.T + noise
         self.stamp_ns = stamp_ns
 
-    def update(self, place: Floats, sensor: Sensor) -> None:
+    def update(self, blob: Floats, rough: Floats, sensor: Sensor) -> None:
+        """`rough` (3,) is the skeleton's hand."""
+        share = -np.expm1((self.seen_ns - self.stamp_ns) / NS_PER_S / _OFFSET_S)
+        self.offset = self.offset + share * (blob - rough - self.offset)
+        place = blob - self.offset * (1 - _SLACK_M / max(np.linalg.norm(self.offset), _SLACK_M))
+        # A blob that leaps away from both the skeleton and the prediction has gone to the tool or the body.
+        if dist(place, rough) > _LEAP_M and dist(place, self.state[0]) > dist(rough, self.state[0]):
+            place = rough
         gain = self.covariance[:, :1] / (self.covariance[0, 0] + _BLOB_SIGMA_M**2)
         self.state = self.state + gain * (place - self.state[0])
         self.covariance = self.covariance - gain * self.covariance[0]
@@ -96,7 +109,6 @@ class HandTracker:
         guess = guesses[side]
         if hand:
             hand.predict(frame_set.stamp_ns)
-            guess = (guess + hand.state[0]) / 2 if dist(hand.state[0], guess) < SEARCH_M else guess
         for sensor in self._in_range(guess, hand.sensor if hand else None):
             # Live, asking for a frame decodes it.
             if not (frame := frame_set.frames.get(sensor.name)):
@@ -105,8 +117,8 @@ class HandTracker:
             backdrop = self._scene.background[sensor.name]
             place = find_blob(guess, forearm, others, sensor.depth, frame.depth_mm, backdrop)
             if place is not None:
-                hand = self._hands[person, side] = hand or _Hand.at(place, frame_set.stamp_ns, sensor)
-                hand.update(place, sensor)
+                hand = self._hands[person, side] = hand or _Hand.at(place, guess, frame_set.stamp_ns, sensor)
+                hand.update(place, guess, sensor)
                 return hand.state[0]
         return None
 

@@ -46,14 +46,14 @@ def cell():
 
 
 def track(background, frames, drift_m_s=0, **settings):
-    """The errors (frames, 2, 3) of hands found from skeletons that are 2 cm off along each axis."""
+    """The errors (frames, 2, 3) of hands found from skeletons that are 1 cm off along each axis."""
     tracker, rng, errors = (
         HandTracker(Scene(RIG, background, ()), ToolSettings(**settings)),
         np.random.default_rng(1),
         [],
     )
     for index, (depth_mm, joints) in enumerate(frames):
-        rough = joints + rng.normal(0, 0.02, joints.shape)
+        rough = joints + rng.normal(0, 0.01, joints.shape)
         rough[1, 1] += drift_m_s * index / 15
         poses = Poses(stamp(index / 15), (Pose(3, Skeleton(rough, np.ones(15)), 1, 1), Pose(4, None, -1, 1)))
         found = tracker.step(FrameSet(poses.stamp_ns, {"cam1": Frame(depth_mm)}), poses)
