@@ -61,6 +61,18 @@ def test_each_task_is_found_on_its_plane(name):
         assert uses[0].details == (f"on_{surface}", f"in_{lines}")
 
 
+def test_writing_can_change_from_rows_to_columns():
+    rows, columns = (practised(f"write_{lines}_on_board")[0] for lines in ("rows", "columns"))
+    both = replace(rows, joints=np.concatenate([rows.joints[30:165], columns.joints[30:165]]))
+    stretches = [one for use in tool_uses(both, SETTINGS) for one in use.stretches]
+    for time_s, lines in ((3, "in_rows"), (15, "in_columns")):
+        assert {one.name for one in stretches if one.start_s < time_s < one.end_s} == {
+            "write",
+            "on_board",
+            lines,
+        }
+
+
 def test_a_left_arm_alone_is_enough():
     clip, _ = practised("hammer")
     arm = clip.joints[:, :, [Joint.RIGHT_SHOULDER, Joint.RIGHT_ELBOW, Joint.RIGHT_WRIST]] * (1, -1, 1)

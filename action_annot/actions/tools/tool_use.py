@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 
@@ -10,10 +11,13 @@ from action_annot.actions.tools.description import Description, describe
 from action_annot.actions.tools.features import WINDOW
 from action_annot.actions.tools.fingerprint import ARMS, Fingerprints
 from action_annot.actions.tools.strokes import next_stroke
-from action_annot.actions.trail import RATE_HZ, Trail
+from action_annot.actions.trail import RATE_HZ, Trail, runs
 from action_annot.model.labels import WRITING, Stretch
 from action_annot.model.stroke import Stroke
 from action_annot.model.work_plane import WorkPlane
+
+_LINES = 8 * RATE_HZ
+"""The most samples of writing that are given one direction."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +54,17 @@ class ToolUse:
 
     @property
     def stretches(self) -> list[Stretch]:
-        """With those that say where and how writing is done."""
-        return [self.stretch, *(replace(self.stretch, kind=WRITING, name=name) for name in self.details)]
+        """With those that say where and how writing is done, which may change within it."""
+        if not self.details:
+            return [self.stretch]
+        arms = np.array_split(self.prints.arms, ceil(len(self.core) / _LINES), axis=1)
+        details = [Fingerprints(arm, self.planes, self.plane_range_m).details(0) for arm in arms]
+        ends_s = np.linspace(self.stretch.start_s, self.stretch.end_s, len(arms) + 1).tolist()
+        return [self.stretch] + [
+            replace(self.stretch, kind=WRITING, name=name, start_s=ends_s[first], end_s=ends_s[last + 1])
+            for name in dict.fromkeys(name for names in details for name in names)
+            for first, last in runs(np.array([name in names for names in details]))
+        ]
 
     @property
     def description(self) -> Description:
