@@ -1,7 +1,7 @@
 """The stage that follows the blob of each hand at work, at the full resolution of the depth images."""
 
 from dataclasses import dataclass
-from math import dist
+from math import dist, hypot
 from typing import Self
 
 import numpy as np
@@ -52,7 +52,7 @@ class _Hand:
         """`rough` (3,) is the skeleton's hand."""
         share = -np.expm1((self.seen_ns - self.stamp_ns) / NS_PER_S / _OFFSET_S)
         self.offset = self.offset + share * (blob - rough - self.offset)
-        place = blob - self.offset * (1 - _SLACK_M / max(np.linalg.norm(self.offset), _SLACK_M))
+        place = blob - self.offset * (1 - _SLACK_M / max(hypot(*self.offset), _SLACK_M))
         # A blob that leaps away from both the skeleton and the prediction has gone to the tool or the body.
         if dist(place, rough) > _LEAP_M and dist(place, self.state[0]) > dist(rough, self.state[0]):
             place = rough
