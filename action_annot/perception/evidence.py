@@ -13,8 +13,8 @@ _DETECTED, _NOT_DETECTED = 0.5, -0.3
 _SILHOUETTE_WEIGHT = 0.6
 _CLEAR_VIEW_M2 = 0.25
 # The shares of points on the fitted body between which a pose turns from doubt to proof. The network sees
-# poses in many a silhouette.
-_EXPLAINED, _EXPLAINED_IN_SILHOUETTE = (0.35, 0.65), (0.55, 0.8)
+# poses in many a silhouette, and in robot arms that the detector passes over.
+_EXPLAINED, _EXPLAINED_IF_SUSPECT = (0.35, 0.65), (0.55, 0.8)
 _HUMAN_FORM, _INHUMAN_FORM = 0.4, -0.4
 
 _LEAST_HEIGHT_M, _LEAST_LENGTH_M = 0.45, 1.0
@@ -26,7 +26,7 @@ _SEATED_M, _STANDING_M, _LONGEST_M, _THICKEST_M = 0.9, 1.3, 2.4, 1.1
 def of_look(outcome: Outcome, explained: float, area_m2: float) -> float:
     """`explained` is the share of the points that lie on the fitted body; `area_m2` what this view saw."""
     if outcome.person:
-        shares = _EXPLAINED if outcome.in_colour else _EXPLAINED_IN_SILHOUETTE
+        shares = _EXPLAINED if outcome.in_colour and outcome.detected is not False else _EXPLAINED_IF_SUSPECT
         evidence = float(np.interp(explained, shares, (_NO_POSE, _POSE)))
     else:
         evidence = _OTHERS_POSE if outcome.sighting else _NO_POSE
