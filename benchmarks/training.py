@@ -9,15 +9,17 @@ from pathlib import Path
 
 import numpy as np
 from common import COMMAND, DATA, HERE, heading, row, run
-from recognition import labelled, shared_accuracy, unknown_share
+from recognition import Labelled, labelled, shared_accuracy, unknown_share
 
+from action_annot.actions.clip_actions import clip_label
 from action_annot.actions.recogniser import Recogniser
+from action_annot.training.action_examples import Take
 from action_annot.training.action_recipe import Recipe
 from action_annot.training.action_scores import Confusion
-from action_annot.training.from_clips import train_on_clips
+from action_annot.training.action_training import Trainer
 
 SEEDS = 0, 1, 2
-ABLATION_STEPS = 300
+ABLATION_STEPS = 250
 STRANGE = "hop", "lie_down", "rotate_arms", "elbow_to_knee", "grab_high", "kick"
 
 
@@ -33,11 +35,17 @@ def mean_and_each(shares: list[float]) -> str:
     return f"{np.mean(shares):.1%} ({', '.join(f'{100 * share:.1f}' for share in shares)})"
 
 
+def _among_own(model: Recogniser, clips: Labelled) -> float:
+    choices = sorted({label for label, _ in clips})
+    return float(np.mean([clip_label(clip, model, choices)[0] == label for label, clip in clips]))
+
+
 def defaults() -> None:
     heading("Trained on", "Tested on", "Right, over three seeds")
     for name in "utd_mhad", "sbu", "nw_ucla":
         models, clips = [Recogniser.load(trained(name, seed)) for seed in SEEDS], labelled(f"{name}/test")
         row([name, "its test part", mean_and_each([Confusion.of(one, clips).accuracy for one in models])])
+    row([name, "the same, among its labels", mean_and_each([_among_own(one, clips) for one in models])])
     clips = labelled("utkinect/clips")
     row([name, "utkinect, six classes", mean_and_each([shared_accuracy(one, clips) for one in models])])
     clips = [entry for entry in labelled("hdm05") if entry[0] in STRANGE]
@@ -46,13 +54,15 @@ def defaults() -> None:
 
 def ablation() -> None:
     heading("Normalisation", "Time augmentation", "Noise", "nw_ucla test", "utkinect")
-    clips, own, other = labelled("nw_ucla/train"), labelled("nw_ucla/test"), labelled("utkinect/clips")
+    takes = [Take(clip, [(label, 0, clip.duration_s)]) for label, clip in labelled("nw_ucla/train")]
+    own, other = labelled("nw_ucla/test"), labelled("utkinect/clips")
     for normalise, time, noise in product((False, True), repeat=3):
         scores = []
         for seed in SEEDS:
             switches = {"normalise": normalise, "time_augmentation": time, "noise": noise}
-            recipe = Recipe(**switches, body_augmentation=False, steps=ABLATION_STEPS, seed=seed)
-            model = train_on_clips(clips, recipe)[0].recogniser
+            trainer = Trainer(takes, Recipe(**switches, body_augmentation=False, seed=seed), {})
+            trainer.learn(takes, ABLATION_STEPS)
+            model = trainer.recogniser
             scores.append((Confusion.of(model, own).accuracy, shared_accuracy(model, other)))
         marks = ("yes" if switch else "" for switch in (normalise, time, noise))
         row([*marks, *(f"{share:.1%}" for share in np.mean(scores, axis=0))])

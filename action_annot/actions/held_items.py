@@ -3,7 +3,6 @@
 from action_annot.model.arrays import Floats
 from action_annot.model.labels import UNKNOWN
 
-HANDLING = "handling"
 _TRUST = 0.9
 _WITH_ITEM = "carry", "push", "pull"
 _LOOKALIKES = *_WITH_ITEM, "walk", UNKNOWN

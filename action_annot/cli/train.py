@@ -46,7 +46,7 @@ def train(
 ) -> None:
     """Train an action recogniser, on a GPU if there is one."""
     _check_replaceable(output)
-    clips, test_clips = _read(folders), _read(test or [])
+    clips, test_clips = read_labelled(folders), read_labelled(test or [])
 
     from action_annot.training.action_scores import Confusion
     from action_annot.training.from_clips import train_on_clips
@@ -76,7 +76,7 @@ def _check_replaceable(output: Path) -> None:
         note(f"The model {output} will be replaced.")
 
 
-def _read(folders: Sequence[Path]) -> list[tuple[str, "Clip"]]:
+def read_labelled(folders: Sequence[Path]) -> list[tuple[str, "Clip"]]:
     from action_annot.actions.clip_actions import MIN_CLIP_S, is_long_enough
     from action_annot.annotation.clips import labelled_clips_of
     from action_annot.annotation.store import DATABASE

@@ -1,6 +1,6 @@
 """A stick figure that is moved through key poses, a whole take at a time, to make training data.
 
-It has no skin and needs no sensor, so it is thousands of times faster than a rendered actor.
+It has no skin and needs no sensor, so hours of motion take seconds.
 """
 
 from collections.abc import Iterator

@@ -72,13 +72,13 @@ class Examples:
                 start, end = (min(first + round(time_s * _RATE_HZ), last) for time_s in (start_s, end_s))
                 label = labels.index(name)
                 self._frame_labels[start : end + 1] = label
-                # Around a clip that was cut to its action, the person is imagined to keep still.
                 moves = _moves(self._skeletons[start : end + 1])
+                # Around a clip that was cut to its action, the person is imagined to keep still.
                 rows.append((label, start, end, first, last, moves and (start, end) == (first, last)))
                 is_idle.append(label == self._unknown and not moves)
                 groups.append((name, take.origin))
             first = last + 1
-        self._parts = np.array(rows)
+        self._parts = np.array(rows)  # Label, own frames, the take's frames, and whether rest surrounds it.
         weights = np.sqrt(np.maximum(1, (self._parts[:, 2] - self._parts[:, 1]) / _RATE_HZ / recipe.window_s))
         weights[is_idle] *= _IDLE_WEIGHT
         for group, count in Counter(groups).items():
@@ -103,6 +103,7 @@ class Examples:
         steps = np.where(is_outside, self._unknown, self._frame_labels[inside.round().astype(int)])
         steps[np.isnan(skeletons[:, :, 0, :, 0]).all(axis=-1)] = UNLABELLED
 
+        # A window takes its part's label if it shows enough of the part, and little of other actions.
         own = (steps == label).mean(axis=1, keepdims=True)
         others = ((steps != label) & ~np.isin(steps, self._backdrops)).mean(axis=1, keepdims=True)
         others += (label == self._unknown) * ((steps != label) & (steps != UNLABELLED)).mean(1, keepdims=True)
