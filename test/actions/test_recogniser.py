@@ -76,7 +76,9 @@ def test_sitting_down_and_standing_up_are_one_event_each_at_any_rate(model, cmu,
 def test_place_heading_size_and_hidden_legs_do_not_matter(model, cmu):
     clip = cmu("13_09")
     moved = 0.8 * clip.joints[..., [1, 0, 2]] * [-1, 1, 1] + [30, -20, 1]
-    assert clip_label(replace(clip, joints=moved), model)[1] == pytest.approx(clip_label(clip, model)[1], 0.02)
+    assert clip_label(replace(clip, joints=moved), model)[1] == pytest.approx(
+        clip_label(clip, model)[1], 0.02
+    )
     moved[:, :, [*KNEES, *ANKLES]] = np.nan
     assert clip_label(replace(clip, joints=moved), model)[0] == "drink"
 

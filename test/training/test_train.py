@@ -71,7 +71,9 @@ def test_a_folder_of_annotations_gives_its_intervals_as_clips(annotated, short_w
 
 def test_labels_that_differ_only_by_side_are_not_mirrored(simulated_clips):
     def mirrored(clip):
-        names = [name.replace("left", "l_").replace("right", "left").replace("l_", "right") for name in JOINT_NAMES]
+        names = [
+            name.replace("left", "l_").replace("right", "left").replace("l_", "right") for name in JOINT_NAMES
+        ]
         return Clip(clip.joints * [1, -1, 1], tuple(names), FPS)
 
     kicks = simulated_clips["kick"]
@@ -102,7 +104,9 @@ def test_a_model_of_pairs_names_the_partner_live_and_offline(simulated_clips):
     assert clip_label(replace(clip, joints=clip.joints[:, ::-1]), model)[0] == "sit_down"
 
     crowd = replace(clip, joints=np.concatenate([clip.joints[:, :1] + 20, clip.joints], axis=1))
-    found = {(one.person, one.other) for one in action_stretches(crowd, model, settings) if one.name != UNKNOWN}
+    found = {
+        (one.person, one.other) for one in action_stretches(crowd, model, settings) if one.name != UNKNOWN
+    }
     stage = LiveActions(model, settings)
     live = [stage.step(snapshot) for snapshot in snapshots(crowd)][-1]
     assert found == {(key, label.other_id) for key, (label,) in live.items() if key} == {(1, 2), (2, 1)}
