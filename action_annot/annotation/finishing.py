@@ -20,7 +20,7 @@ _MAX_BRIDGED_S = 0.6
 _BRIDGED_CONFIDENCE = 0.15
 _JOINT_SIGMA_M, _JOINT_ACCELERATION_M2_S3 = 0.02, 2.0
 _SLIVER_M = 0.2
-_MIN_WALK_M, _SEAT_M = 0.5, 0.4
+_STEP_M, _STEP_S, _SEAT_M = 0.5, 1.0, 0.4
 _FLESH_M, _SURELY_MORE_M = 0.2, 0.4
 
 
@@ -38,7 +38,7 @@ def finish(raw: History, rig: Rig, settings: Settings) -> History:
     speeds = np.linalg.norm(velocities_over_floor(times_s, places), axis=1)
     postures = classify(joints, speeds, rig.floor_known, settings.postures)
     postures = vote(raw.stamps_ns, postures, settings.postures.min_duration_s)
-    postures = _in_context(postures, places, joints[:, Joint.PELVIS, 2])
+    postures = _in_context(postures, times_s, places, joints[:, Joint.PELVIS, 2])
     raw = _trimmed(raw, joints, rig)
     return replace(
         raw,
@@ -49,15 +49,16 @@ def finish(raw: History, rig: Rig, settings: Settings) -> History:
     )
 
 
-def _in_context(postures: Ints, places: Floats, pelvis_z: Floats) -> Ints:
-    """A shuffle on the spot is no walk, and to lean forward on the way onto or off a seat is no crouch."""
+def _in_context(postures: Ints, times_s: Floats, places: Floats, pelvis_z: Floats) -> Ints:
+    """A single step is no walk, and to lean forward on the way onto or off a seat is no crouch."""
     standing, walking, sitting, crouching = map(
         POSTURES.index, ("standing", "walking", "sitting", "crouching")
     )
     runs, mended = np.split(np.arange(len(postures)), np.flatnonzero(np.diff(postures)) + 1), postures.copy()
     for index, run in enumerate(runs):
         if postures[run[0]] == walking and 0 < index < len(runs) - 1:
-            mended[run] = walking if np.hypot(*np.ptp(places[run], axis=0)) >= _MIN_WALK_M else standing
+            is_step = np.hypot(*np.ptp(places[run], axis=0)) < _STEP_M and np.ptp(times_s[run]) < _STEP_S
+            mended[run] = standing if is_step else walking
         elif postures[run[0]] == crouching:
             seated = [other for other in runs[max(index - 1, 0) : index + 2] if postures[other[0]] == sitting]
             is_passing = any(2 * len(other) > len(run) for other in seated)
