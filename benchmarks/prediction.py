@@ -40,6 +40,7 @@ from action_annot.training.forecast_examples import Motion, tracker_noise
 
 UNSEEN = 13, 16, 40, 41, 86, 113
 CMU = DATA / "skeletons" / "cmu"
+CLEAN = "Clean, 24 Hz"
 LEADS_S = 0.1, 0.5, 1.0
 
 View = Callable[[Clip, np.random.Generator], tuple[Clip, Clip]]
@@ -63,7 +64,7 @@ def thinned(stride: int) -> View:
 
 
 VIEWS: dict[str, View] = {
-    "Clean, 24 Hz": thinned(1),
+    CLEAN: thinned(1),
     "8 Hz": thinned(3),
     "2 Hz": thinned(12),
     "Tracker's noise, 25-45 mm": tracked,
@@ -214,9 +215,10 @@ def main(folders: Sequence[Path]) -> None:
         "Within the radius",
     )
     for name, view in VIEWS.items():
+        trials = clips if name == CLEAN else clips[::3]
         for horizon_s in (0.4, 1.0):
             scores = np.mean(
-                [trial_scores(forecaster, clips, view, horizon_s) for forecaster in forecasters], axis=0
+                [trial_scores(forecaster, trials, view, horizon_s) for forecaster in forecasters], axis=0
             )
             (_, ours, theirs, covered), pooled = scores.mean(axis=0), scores[:, 0] @ scores[:, 1:3]
             errors = f"{1000 * ours:.0f} mm", f"{1000 * theirs:.0f} mm"
