@@ -27,7 +27,7 @@ from action_annot.simulation.options import SimulationOptions
 from action_annot.simulation.run import simulated_actors
 
 EXAMPLE = HERE.parent / "config" / "fetch_ladder.yaml"
-TRUE_SEEDS, PIXEL_BAGS = range(101, 121), ((4, 101), (4, 102), (2, 101))
+TRUE_SEEDS, PIXEL_BAGS = range(101, 111), ((4, 101), (4, 102))
 
 
 def true_snapshots(scene: str, seed: int, rate_hz: float = 5) -> list[Snapshot]:

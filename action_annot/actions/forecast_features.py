@@ -21,6 +21,7 @@ MAX_UNSEEN_S = 1.0
 
 _ANCHORS = np.array([Joint.PELVIS, *HIPS, Joint.NECK, *SHOULDERS, Joint.HEAD, *range(5, 9), *range(11, 19)])
 _ANCHOR_PATIENCE_S = 0.2
+_JUMP_M, _JUMP_M_S = 0.12, 10.0
 _ACROSS, _BONES = np.array([HIPS, SHOULDERS]), np.array(BONES)
 _JITTER_FRAMES, _TRUNK_JOINTS, _TRUNK_BONES = 12, 5, 4
 _JOINTS, _POSE_M, _MAX_FEATURE = len(NAMES), 0.3, 12.0
@@ -112,6 +113,19 @@ def _velocities(traced: Floats, newest_s: float, oldest_s: float, out: Floats) -
 
 
 @kernel()
+def _is_jump(before: Floats, after: Floats, elapsed_s: float) -> bool:
+    """Whether no body could have moved so, as after a mocap file's opening T-pose or a tracker's mix-up."""
+    moved_m, known = 0.0, 0
+    for joint in range(len(before)):
+        squared = 0.0
+        for axis in range(3):
+            squared += (after[joint, axis] - before[joint, axis]) ** 2
+        if not np.isnan(squared):
+            moved_m, known = moved_m + np.sqrt(squared), known + 1
+    return moved_m > known * (_JUMP_M + _JUMP_M_S * elapsed_s)
+
+
+@kernel()
 def _anchor(ages_s: Floats, past: Floats) -> int:
     """The most central joint that is in sight, which stands for the body; -1 for none."""
     best, best_s = -1, np.inf
@@ -155,6 +169,8 @@ def _describe(
     for row in range(len(frames)):
         last = first = frames[row]
         while first > 0 and times_s[last] - times_s[first] < MEMORY_S:
+            if _is_jump(joints[first - 1], joints[first], times_s[first] - times_s[first - 1]):
+                break
             first -= 1
         ages_s, past = times_s[last] - times_s[first : last + 1][::-1], joints[first : last + 1][::-1]
         anchor = _anchor(ages_s, past)

@@ -96,6 +96,12 @@ def test_place_heading_and_handedness_change_nothing(forecaster, walk):
     )
 
 
+def test_what_precedes_a_jump_is_forgotten(forecaster, walk):
+    opened = replace(walk, joints=np.concatenate([walk.joints[:1] + 2, walk.joints]))
+    expected = predict_clip(forecaster, walk, 0.4)[0].joints[:15]
+    np.testing.assert_allclose(predict_clip(forecaster, opened, 0.4)[0].joints[1:16], expected, atol=1e-3)
+
+
 def test_further_joints_follow_their_bone(forecaster, walk):
     spine = walk.joints[:, :, [Joint.NECK, Joint.PELVIS]].mean(axis=2, keepdims=True)
     clip = Clip(np.concatenate([spine, walk.joints], axis=2), ("Spine1", *JOINT_NAMES), FPS)
