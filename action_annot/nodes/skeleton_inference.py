@@ -1,5 +1,6 @@
 """The node that gives tracks their skeletons."""
 
+import os
 from typing import Any
 
 from action_annot.nodes.base import GraphNode
@@ -14,9 +15,13 @@ from action_annot.wire.basics import origin_from
 from action_annot.wire.frames import colours_in, depths_in, foreground_from
 from action_annot.wire.results import poses_message, tracks_from
 
+_NICENESS = 4
+
 
 class SkeletonInference(GraphNode):
     def __init__(self, name: str) -> None:
+        # Where the cores run short, skeletons skip frame sets and tracks do not. Later threads inherit this.
+        os.nice(_NICENESS)
         super().__init__(name, ["skeletons", "tools", "items"])
         self._network, self._items = BlazePose(), load_item_models(self.cell)
         self._skeletons = self.publisher("skeletons")

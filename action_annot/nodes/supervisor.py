@@ -28,7 +28,7 @@ def run_graph(
         options += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
 
     def start(node: str) -> subprocess.Popen[bytes]:
-        # Its own session keeps Ctrl-C for us; setpriv ends it if we are killed outright.
+        # Its own process group keeps Ctrl-C for us; setpriv ends it if we are killed outright.
         command = [
             "setpriv",
             "--pdeathsig",
@@ -40,7 +40,7 @@ def run_graph(
             node,
             *options,
         ]
-        return subprocess.Popen(command, env={**os.environ, **environment}, start_new_session=True)
+        return subprocess.Popen(command, env={**os.environ, **environment}, process_group=0)
 
     running: dict[str, subprocess.Popen[bytes]] = {}
     try:
