@@ -3,7 +3,7 @@
 PYTHON ?= $(firstword $(shell command -v python3.11; command -v python3.12) python3)
 BIN := .venv/bin
 
-.PHONY: setup demo test test-colcon lint benchmark
+.PHONY: setup demo test test-colcon lint benchmark benchmark-actions
 
 setup: .venv/installed
 	@$(BIN)/action-annot models > /dev/null
@@ -25,9 +25,22 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+benchmark-actions: setup
+	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/recognition.py
+	$(BIN)/python benchmarks/recognition_from_pixels.py
+	$(BIN)/python benchmarks/prediction.py
+	$(BIN)/python benchmarks/activities.py
+	$(BIN)/python benchmarks/segmentation.py
+	$(BIN)/python benchmarks/few_shot.py
+	$(BIN)/python benchmarks/spotting.py
+	$(BIN)/python benchmarks/tool_tasks.py
+	$(BIN)/python benchmarks/pairs.py
+
 benchmark: setup
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/contact.py
+	$(BIN)/python benchmarks/length.py
 	$(BIN)/python benchmarks/separation.py 100 101
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/live.py
@@ -37,4 +50,6 @@ benchmark: setup
 	tools/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --no-compile --constraint constraints.txt --editable '.[dev,ros,colcon,items]'
+	-HF_HUB_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_UPDATE_CHECK=1 $(BIN)/hf download --quiet facebook/dinov2-small \
+		config.json preprocessor_config.json model.safetensors
 	touch $@

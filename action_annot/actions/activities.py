@@ -39,11 +39,10 @@ class _Plan:
 
     def progress(self, spans: Sequence[Span], stamp_ns: int) -> Progress:
         reached, elapsed_s = len(spans), (stamp_ns - spans[-1].start_ns) / NS_PER_S
-        own_s, total_s = self._usual_s[reached - 1], self._usual_s.sum()
+        own_s = self._usual_s[reached - 1]
         left_s = float(max(own_s - elapsed_s, _OVERDUE_SHARE * own_s) + self._usual_s[reached:].sum())
         next_step = self.titles[reached] if reached < len(self.titles) else None
-        share = float(1 - left_s / total_s) if total_s else 1.0
-        return Progress(self.name, spans[-1].name, reached, len(self.titles), next_step, left_s, share)
+        return Progress(self.name, spans[-1].name, reached, len(self.titles), next_step, left_s)
 
 
 class _Attempt:

@@ -2,15 +2,10 @@
 
 from dataclasses import dataclass
 
-from action_annot.model.labels import ACTIVITY, Label
-
 
 @dataclass(frozen=True)
 class Progress:
-    """A person has reached `step`, which is number `reached` of `steps`. After the last, `next_step` is None.
-
-    `share`, from 0 to 1, is the part of the usual time that lies behind.
-    """
+    """A person has reached `step`, which is number `reached` of `steps`. The last has no `next_step`."""
 
     activity: str
     step: str
@@ -18,11 +13,6 @@ class Progress:
     steps: int
     next_step: str | None
     time_left_s: float
-    share: float
-
-    @property
-    def label(self) -> Label:
-        return Label(ACTIVITY, self.activity, self.reached / self.steps, self.share)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The node that removes the background, and teaches, saves and loads it."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -53,7 +52,6 @@ class BackgroundSegmentation(GraphNode):
         self._placement, self._decoder = Placement((), False), Decoder(())
         self._lesson: SceneLesson | None = None
         self._scene: Scene | None = None
-        self._pool = ThreadPoolExecutor(2)
         self._colour_input: Any = None
         self._colours: Any = None
         self.subscribe("frames", self._take, depth=3)
@@ -68,9 +66,8 @@ class BackgroundSegmentation(GraphNode):
         # Colour serves only to find people who keep still, so the newest will do.
         colours = colours_in(self._colours) if self._colours else {}
         pairs = {name: (depth, colours.get(name)) for name, depth in depths_in(message).items()}
-        each = self._pool.map if any(len(one.compressed.data) for one in message.depth) else map
         with self.answering(origin):
-            frame_set = self._decoder.decode(Group(origin.stamp_ns, pairs, robots_from(message)), each)
+            frame_set = self._decoder.decode(Group(origin.stamp_ns, pairs, robots_from(message)))
             self._study(frame_set, origin)
             if self._scene:
                 self._answer(frame_set, origin)
@@ -87,7 +84,7 @@ class BackgroundSegmentation(GraphNode):
     def _begin(self, message: Any, origin: Origin) -> None:
         rig = rig_from(message.rig)
         self._placement = Placement(rig.sensors, rig.floor_known, frame=origin.frame)
-        self._decoder = Decoder(rig.sensors)
+        self._decoder = Decoder(rig.sensors, threaded=False)
         self._input_epoch, self._lesson = origin.epoch, None
         if self.bag:
             with open_recording(self.bag, self.cell) as recording:

@@ -1,7 +1,7 @@
 """From grouped messages to frames."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
@@ -32,22 +32,21 @@ class _LazyFrames(Mapping[str, Frame]):
 class Decoder:
     """A damaged image counts as absent, and is noted in `losses`. A function may stand for a message."""
 
-    def __init__(self, sensors: Sequence[Sensor | Source]) -> None:
+    def __init__(self, sensors: Sequence[Sensor | Source], *, threaded: bool = True) -> None:
+        self._decode_depth = partial(decode_depth, threaded=threaded)
         self._sensors = sensors
         self._damaged: Counter[str] = Counter()
 
-    def decode(self, group: Group, each: Callable[..., Iterable[Any]] = map) -> FrameSet:
-        """Depth at once, and colour on demand. `each` maps over the sensors, as a pool of threads can."""
-
-        def frame_of(sensor: Sensor | Source) -> Frame | None:
+    def decode(self, group: Group) -> FrameSet:
+        """Depth at once, and colour on demand."""
+        frames = {}
+        for sensor in self._sensors:
             depth, colour = group.messages.get(sensor.name, (None, None))
-            depth_mm = self._decode(f"{sensor.name} depth", sensor.depth, decode_depth, depth)
-            return (
-                None if depth_mm is None else Frame(depth_mm, self._lazy_colour(sensor, colour), group.robots)
-            )
-
-        frames = zip(self._sensors, each(frame_of, self._sensors), strict=True)
-        return FrameSet(group.stamp_ns, {sensor.name: frame for sensor, frame in frames if frame})
+            if (
+                depth_mm := self._decode(f"{sensor.name} depth", sensor.depth, self._decode_depth, depth)
+            ) is not None:
+                frames[sensor.name] = Frame(depth_mm, self._lazy_colour(sensor, colour), group.robots)
+        return FrameSet(group.stamp_ns, frames)
 
     def lazily(self, stamp_ns: int, depths: Mapping[str, Any]) -> FrameSet:
         """Depth alone, each image decoded when its frame is first asked for."""

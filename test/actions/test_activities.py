@@ -82,11 +82,6 @@ def test_live_it_gives_the_step_the_next_step_and_the_time_left(ladder):
     )
     assert fetch.time_left_s == pytest.approx(4.5, abs=1)
     assert service.time_left_s == pytest.approx(fetch.time_left_s + 3)
-    assert (fetch.label.kind, fetch.label.name, fetch.label.progress) == (
-        "activity",
-        "fetch ladder",
-        fetch.share,
-    )
 
 
 def test_nothing_is_found_when_a_step_is_missing(ladder):

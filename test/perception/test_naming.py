@@ -16,6 +16,10 @@ from action_annot.sensors.recording import open_recording
 
 
 def test_an_item_is_named_from_pictures_of_another_cell_and_a_stranger_is_not(simulated, network, tmp_path):
+    if not pytest.importorskip("huggingface_hub").try_to_load_from_cache(
+        Cell().naming.embedder, "model.safetensors"
+    ):
+        pytest.skip("`make setup` could not download the embedder")
     (folder := tmp_path / "Leiter").mkdir()
     elsewhere = simulated("ladder", layout="varied", seed=103, duration_s=1, rate_hz=1)
     (ladder,) = (one for one in next(iter(read_truth(elsewhere))).entities if one.label != "person")

@@ -36,8 +36,9 @@ def inverse_depth(scale=10100.0, offset=-1009.0):
         compressed(DEPTH_MM, "16UC1; compressedDepth", bytes(12)),
     ],
 )
-def test_every_depth_encoding_gives_the_same_millimetres(message):
-    assert decode_depth(message).tolist() == DEPTH_MM.tolist()
+@pytest.mark.parametrize("threaded", [True, False])
+def test_every_depth_encoding_gives_the_same_millimetres(message, threaded):
+    assert decode_depth(message, threaded=threaded).tolist() == DEPTH_MM.tolist()
 
 
 def test_compressed_float_depth_is_inverse_depth():
@@ -54,6 +55,15 @@ def test_colour_comes_as_bgr(encoding, pixel):
 def test_depth_through_jpeg_is_refused():
     with pytest.raises(MessageError, match="record compressedDepth"):
         decode_depth(compressed(np.zeros((8, 8), np.uint8), "16UC1; jpeg compressed mono8", suffix=".jpg"))
+
+
+@pytest.mark.parametrize("threaded", [True, False])
+@pytest.mark.parametrize("length", [0, 20, 60])
+def test_cut_off_compressed_depth_is_refused(threaded, length):
+    message = inverse_depth()
+    message.data = message.data[:length]
+    with pytest.raises(MessageError, match="damaged"):
+        decode_depth(message, threaded=threaded)
 
 
 def test_a_short_image_is_refused():
