@@ -81,7 +81,7 @@ def test_the_live_launch_file_takes_poses_from_tf_and_draws_and_broadcasts_peopl
     process = launch("live")
     bench.status(Status.OK)
 
-    groups = {"boxes", "skeletons", "paths", "labels"}
+    groups = {"boxes", "skeletons", "paths", "labels", "predictions", "predicted_paths", "prediction_radii"}
     markers = bench.next("markers", lambda array: {marker.ns for marker in array.markers} >= groups).markers
     box = next(marker for marker in markers if marker.ns == "boxes")
     assert (len(box.points), box.color.r > box.color.b) == (24, True)
