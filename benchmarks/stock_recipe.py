@@ -79,7 +79,7 @@ def read_frame_sets(bag: Path, at_most: int | None = None) -> Iterator[tuple[int
                 message = reader.deserialize(data, connection.msgtype)
                 if connection.topic == "/tf_static":
                     links |= {t.child_frame_id: (t.header.frame_id, matrix(t)) for t in message.transforms}
-                else:
+                elif connection.msgtype.endswith(("Image", "CameraInfo")):
                     _, sensor, stream, kind, *_ = connection.topic.split("/")
                     parts[sensor][stream if kind == "image_raw" else kind] = message
             yield stamp_ns, {sensor: make_view(messages, links) for sensor, messages in parts.items()}
