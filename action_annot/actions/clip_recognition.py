@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from action_annot.actions.clip_actions import recognise
 from action_annot.actions.pairs.offline import recognise_pair
@@ -64,14 +65,19 @@ def recognise_any(
 def _best(found: dict[str, Recognition], clip: Clip, allowed: Sequence[str]) -> Recognition:
     """Contact between people, or a tool task that fills the clip, says more than the body's action."""
 
-    def rank(kind: str) -> int:
+    def is_telling(kind: str) -> bool:
         one = found[kind]
-        if one.name == UNKNOWN or one.name not in allowed:
-            return 4
         seconds = sum(part.end_s - part.start_s for part in one.stretches if part.name == one.name)
-        is_telling = one.name not in _WALKS if kind == PAIR else seconds >= _MIN_TOOL_SHARE * clip.duration_s
-        return 2 if kind == ACTION else (kind == TOOL) if is_telling else 3
+        return {PAIR: one.name not in _WALKS, TOOL: seconds >= _MIN_TOOL_SHARE * clip.duration_s}.get(
+            kind, True
+        )
 
+    named = [
+        k
+        for k in (PAIR, TOOL, ACTION)
+        if k in found and found[k].name != UNKNOWN and found[k].name in allowed
+    ]
+    best = next(chain(filter(is_telling, named), named, found))
     actions = {part.name for part in found[ACTION].stretches} if ACTION in found else set()
     stretches = (
         part
@@ -79,4 +85,4 @@ def _best(found: dict[str, Recognition], clip: Clip, allowed: Sequence[str]) -> 
         for part in one.stretches
         if part.kind == kind and part.name in allowed and (kind == ACTION or part.name not in actions)
     )
-    return replace(found[min(found, key=rank)], stretches=tuple(stretches))
+    return replace(found[best], stretches=tuple(stretches))

@@ -47,12 +47,8 @@ class Labeller:
             self._draft.add_intervals(list(self._activities()))
 
     def _alone(self, person: Performer) -> list[Stretch]:
-        clip, held, settings, examples = (
-            person.clip,
-            self._held([person]),
-            self._settings,
-            self._repertoire.examples,
-        )
+        clip, held = person.clip, self._held([person])
+        settings, examples = self._settings, self._repertoire.examples
         actions = [] if self._repertoire.recogniser.is_for_pairs else self._actions([person])
         tools = [
             one

@@ -31,7 +31,7 @@ from action_annot.sensors.recording import Recording, Span
 from action_annot.sensors.sync import Group
 
 Segmented = tuple[FrameSet, Foreground]
-Progress = Callable[[int, int], None]
+OnProgress = Callable[[int, int], None]
 """Takes the work done, and the total."""
 
 
@@ -51,7 +51,7 @@ def annotate(
     folder: Path,
     options: Options,
     network: PoseNetwork,
-    progress: Progress = lambda done, total: None,
+    progress: OnProgress = lambda done, total: None,
 ) -> Summary:
     started, summary, cell = perf_counter(), Summary(), options.cell
     repertoire = Repertoire(cell)
@@ -80,7 +80,7 @@ def _add_images(
     network: PoseNetwork,
     draft: Draft,
     summary: Summary,
-    progress: Progress,
+    progress: OnProgress,
 ) -> Scene:
     span, cell = recording.span(options.start_s, options.end_s), options.cell
     with summary.stage("background") as counts:
