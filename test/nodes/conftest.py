@@ -1,3 +1,4 @@
+import fcntl
 import json
 import os
 import subprocess
@@ -5,6 +6,7 @@ import time
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import gettempdir
 
 import pytest
 import rclpy
@@ -17,8 +19,21 @@ from action_annot.nodes.topics import TOPICS
 PATIENCE_S = 120
 
 
+@pytest.fixture(scope="session")
+def domain():
+    """A ROS domain that no other process of these tests has."""
+    for number in range(30, 100):
+        with (Path(gettempdir()) / f"action_annot-{os.getuid()}-domain-{number}").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            yield number
+            return
+
+
 @pytest.fixture(scope="session", autouse=True)
-def ros(tmp_path_factory):
+def ros(tmp_path_factory, domain):
     """Nothing leaves this host, and no other graph on it is disturbed."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
@@ -26,7 +41,7 @@ def ros(tmp_path_factory):
         patch.setenv(
             "FASTRTPS_DEFAULT_PROFILES_FILE", str(Path(__file__).parents[2] / "config/fastdds_localhost.xml")
         )
-        patch.setenv("ROS_DOMAIN_ID", str(30 + os.getpid() % 70))
+        patch.setenv("ROS_DOMAIN_ID", str(domain))
         patch.setenv("ROS_LOG_DIR", str(tmp_path_factory.mktemp("ros_log")))
         rclpy.init()
         yield
