@@ -6,6 +6,7 @@ BIN := .venv/bin
 .PHONY: setup demo test test-colcon lint benchmark benchmark-actions
 
 setup: .venv/installed
+	@$(BIN)/python -m compileall -q action_annot
 	@$(BIN)/action-annot models > /dev/null
 
 demo: setup
@@ -49,7 +50,7 @@ benchmark: setup
 		$(wildcard cmake/* config/* launch/*.py msg/* rviz/* srv/*) action_annot/nodes/table.py
 	tools/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --no-compile --constraint constraints.txt --editable '.[dev,ros,colcon,items]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ros,colcon,items]'
 	-HF_HUB_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_UPDATE_CHECK=1 $(BIN)/hf download --quiet facebook/dinov2-small \
 		config.json preprocessor_config.json model.safetensors
 	touch $@
