@@ -17,7 +17,9 @@ test: setup
 
 test-colcon: setup
 	PATH=$(CURDIR)/$(BIN):$$PATH AMENT_PREFIX_PATH=$(CURDIR)/.venv CMAKE_PREFIX_PATH=$(CURDIR)/.venv \
-		tools/test_installed.sh test/nodes/test_replay.py \
+		tools/test_installed.sh \
+		test/nodes/test_replay.py::test_a_replay_records_every_frame_set_as_the_offline_run_does \
+		test/nodes/test_replay.py::test_losing_a_node_ends_a_replay_with_a_message_and_no_annotation \
 		test/nodes/test_live.py::test_status_follows_the_sensors_and_the_example_controller_follows_status
 
 lint: setup
