@@ -1,7 +1,6 @@
 """Actions in a finished clip: clean intervals for each person, and one label for the whole."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError, WeightsError
 from action_annot.model.labels import ACTION, HANDLING, UNKNOWN, Recognition, Stretch
 from action_annot.model.recognition_settings import RecognitionSettings
+from action_annot.model.series import equal_runs
 from action_annot.model.skeleton import JOINT_NAMES
 
 MIN_CLIP_S = 0.25
@@ -175,5 +175,4 @@ def _cleaned(choices: Ints, unknown: int, shortest: float) -> Ints:
 
 
 def _runs(values: Ints) -> list[tuple[int, int, int]]:
-    edges = [0, *(np.flatnonzero(np.diff(values)) + 1).tolist(), len(values)]
-    return [(first, beyond, int(values[first])) for first, beyond in pairwise(edges)]
+    return [(run.start, run.stop, int(values[run.start])) for run in equal_runs(values)]

@@ -10,16 +10,13 @@ import numpy as np
 from action_annot.actions.kernel_machine import KernelMachine
 from action_annot.actions.motion_features import MOVERS, MOVES, features_of, is_seen, only, people_features
 from action_annot.actions.motion_views import Gallery, Views, pair_views, views_of
+from action_annot.actions.windows import OTHER_SIDE
 from action_annot.model.arrays import Floats, Ints, Mask
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.skeleton import JOINT_NAMES
 from action_annot.sensors.clip_file import labelled_clips, read_clip
 
-_OPPOSITE = {"left": "right", "right": "left"}
-_OTHER_SIDE = [
-    JOINT_NAMES.index("_".join(_OPPOSITE.get(word, word) for word in name.split("_"))) for name in JOINT_NAMES
-]
 _OTHER_SIDE_COST = 1.1
 _MIN_SEEN_SHARE = 0.3
 _KEPT_LESSONS = 4
@@ -56,7 +53,7 @@ def performers(clip: Clip) -> list[int]:
 def _forms(example: Performance, kept: Mask, paired: bool) -> list[tuple[Performance, float]]:
     """Each with the factor on its distances. A side that has fewer of the kept joints is left out."""
     joints, fps = example if paired else (example.joints[:, :1], example.fps)
-    sides = (joints, 1.0), (joints[:, :, _OTHER_SIDE] * [1, -1, 1], _OTHER_SIDE_COST)
+    sides = (joints, 1.0), (joints[:, :, OTHER_SIDE] * [1, -1, 1], _OTHER_SIDE_COST)
     shown = (Performance(side, fps).seen & kept for side, _ in sides)
     counts = [(seen[MOVERS].sum(), seen.sum()) for seen in shown]
     return [
@@ -136,5 +133,5 @@ class Examples:
         """(15,): those that it shares with the examples, or with their mirror images if that is more.
         None of them, if they could show no motion."""
         seen = performance.seen
-        shared = max(seen & self.seen, seen & self.seen[_OTHER_SIDE], key=np.count_nonzero)
+        shared = max(seen & self.seen, seen & self.seen[OTHER_SIDE], key=np.count_nonzero)
         return shared & shared[MOVERS].any()

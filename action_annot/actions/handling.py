@@ -11,6 +11,7 @@ import numpy as np
 from action_annot.actions.steady_postures import vote
 from action_annot.model.arrays import NS_PER_S, Floats, Ints, Mask
 from action_annot.model.labels import HANDLING, Label
+from action_annot.model.series import equal_runs
 from action_annot.model.skeleton import WRISTS, joints_of
 from action_annot.model.snapshot import PERSON
 from action_annot.model.tracks import Poses, Tracks
@@ -73,14 +74,14 @@ def handling_of(both: Encounter) -> list[str | None]:
 
     states = np.select([both.climbs & is_over, held & (is_lifted | moves)], [_CLIMBS, _HOLDS], 0)
     states, labels = vote(both.stamps_ns, states, _STEADY_S), list[str | None]()
-    for run in np.split(np.arange(len(states)), np.flatnonzero(np.diff(states)) + 1):
-        label = {_HOLDS: HOLD, _CLIMBS: "climb"}.get(states[run[0]])
+    for run in equal_runs(states):
+        label = {_HOLDS: HOLD, _CLIMBS: "climb"}.get(states[run.start])
         if label == HOLD and along_s[run].sum() >= _STEADY_S:
             # What rolls along at someone's side drives by itself.
             lead = np.average(ahead[run], weights=along_s[run])
             rolled = "push" if lead > _MIN_IN_LINE else "pull" if lead < -_MIN_IN_LINE else HOLD
             label = "carry" if is_lifted[run].mean() > 0.5 else rolled
-        labels += [label] * len(run)
+        labels += [label] * len(states[run])
     return labels
 
 

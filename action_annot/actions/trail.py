@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from action_annot.actions.windows import resample
-from action_annot.model.arrays import NS_PER_S, Floats, Ints, Mask
+from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.clip import Clip
 from action_annot.model.labels import HANDLING, Stretch
 from action_annot.model.skeleton import HAND_NAMES, Joint, straight_hands
@@ -113,25 +113,6 @@ class RecentTrails:
         points, spacing_s = _resample(times_s, points, grid_s)
         start_ns = int(stamps_ns[-1]) + round(grid_s[0] * NS_PER_S)
         return Trail(person, start_ns, points, held[np.searchsorted(times_s, grid_s)], spacing_s)
-
-
-def running_mean(values: Floats, each_side: int) -> Floats:
-    """Along the first axis, over the values that are known. NaN stays NaN."""
-    known = np.isfinite(values)
-    totals = np.zeros((len(values) + 2 * each_side + 1, 2, *values.shape[1:]))
-    inner = totals[each_side + 1 : each_side + 1 + len(values)]
-    inner[:, 0], inner[:, 1] = np.where(known, values, 0), known
-    totals = totals.cumsum(axis=0)
-    totals = totals[2 * each_side + 1 :] - totals[: len(values)]
-    return totals[:, 0] / np.where(known, totals[:, 1], np.nan)
-
-
-def runs(mask: Mask, bridged: int = 0) -> list[tuple[int, int]]:
-    """The first and the last index of each run of True, across breaks of up to `bridged`."""
-    if not len(at := np.flatnonzero(mask)):
-        return []
-    breaks = np.flatnonzero(at[1:] - at[:-1] > bridged + 1)
-    return list(zip([int(at[0]), *at[breaks + 1].tolist()], [*at[breaks].tolist(), int(at[-1])], strict=True))
 
 
 def _resample(times_s: Floats, points: Floats, grid_s: Floats) -> tuple[Floats, Floats]:

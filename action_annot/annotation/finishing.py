@@ -12,6 +12,7 @@ from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.frames import Rig
 from action_annot.model.interval import POSTURES, Interval
 from action_annot.model.labels import POSTURE
+from action_annot.model.series import equal_runs
 from action_annot.model.settings import Settings
 from action_annot.model.skeleton import Joint
 from action_annot.model.snapshot import PERSON, PixelBox
@@ -54,14 +55,16 @@ def _in_context(postures: Ints, times_s: Floats, places: Floats, pelvis_z: Float
     standing, walking, sitting, crouching = map(
         POSTURES.index, ("standing", "walking", "sitting", "crouching")
     )
-    runs, mended = np.split(np.arange(len(postures)), np.flatnonzero(np.diff(postures)) + 1), postures.copy()
+    runs, mended = equal_runs(postures), postures.copy()
     for index, run in enumerate(runs):
-        if postures[run[0]] == walking and 0 < index < len(runs) - 1:
+        if postures[run.start] == walking and 0 < index < len(runs) - 1:
             is_step = np.hypot(*np.ptp(places[run], axis=0)) < _STEP_M and np.ptp(times_s[run]) < _STEP_S
             mended[run] = standing if is_step else walking
-        elif postures[run[0]] == crouching:
-            seated = [other for other in runs[max(index - 1, 0) : index + 2] if postures[other[0]] == sitting]
-            is_passing = any(2 * len(other) > len(run) for other in seated)
+        elif postures[run.start] == crouching:
+            seated = [
+                other for other in runs[max(index - 1, 0) : index + 2] if postures[other.start] == sitting
+            ]
+            is_passing = any(2 * len(postures[other]) > len(postures[run]) for other in seated)
             mended[run] = sitting if is_passing and not (pelvis_z[run] < _SEAT_M).any() else crouching
     return mended
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from action_annot.model.arrays import Floats, Ints
+from action_annot.model.series import runs
 
 _CONTACT_M = 0.55
 
@@ -40,6 +41,5 @@ def overlapping(paths: Iterable[AnyPath]) -> Iterator[tuple[AnyPath, AnyPath, In
 def meetings(paths: Iterable[AnyPath]) -> Iterator[tuple[AnyPath, AnyPath, int]]:
     """For each contact, the two and the stamp at which they are nearest."""
     for one, other, stamps_ns, apart_m in overlapping(paths):
-        near = np.flatnonzero(apart_m < _CONTACT_M)
-        for run in np.split(near, np.flatnonzero(np.diff(near) > 1) + 1) if len(near) else ():
-            yield one, other, int(stamps_ns[run[apart_m[run].argmin()]])
+        for first, last in runs(apart_m < _CONTACT_M):
+            yield one, other, int(stamps_ns[first + apart_m[first : last + 1].argmin()])

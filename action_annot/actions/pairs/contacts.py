@@ -6,9 +6,10 @@ from math import tanh
 import numpy as np
 
 from action_annot.actions.pairs.interleaving import Interleaving
-from action_annot.actions.trail import HANDS, NOTHING, RATE_HZ, running_mean, runs
+from action_annot.actions.trail import HANDS, NOTHING, RATE_HZ
 from action_annot.model.arrays import Floats
 from action_annot.model.pair_event import PairEvent
+from action_annot.model.series import running_mean, runs
 
 # The prototypes, in samples: reaching out, staying in contact, and drawing back.
 REACH, WITHDRAWAL = 12, 10

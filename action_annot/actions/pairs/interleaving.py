@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from action_annot.actions.trail import HANDS, NOTHING, RATE_HZ, Trail, running_mean
+from action_annot.actions.trail import HANDS, NOTHING, RATE_HZ, Trail
 from action_annot.model.arrays import Floats, Mask
+from action_annot.model.series import running_mean
 from action_annot.model.skeleton import Joint
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from action_annot.actions.pairs.interleaving import Interleaving
-from action_annot.actions.trail import NOTHING, RATE_HZ, running_mean, runs
+from action_annot.actions.trail import NOTHING, RATE_HZ
 from action_annot.model.arrays import Floats, Mask
 from action_annot.model.pair_event import PairEvent
+from action_annot.model.series import running_mean, runs
 
 MAX_LOAD_M = 4.0
 

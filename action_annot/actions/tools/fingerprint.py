@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from action_annot.actions.trail import HANDS, RATE_HZ, running_mean
+from action_annot.actions.trail import HANDS, RATE_HZ
 from action_annot.model.arrays import Floats, Mask
+from action_annot.model.series import running_mean
 from action_annot.model.skeleton import ELBOWS, SHOULDERS, Joint
 from action_annot.model.work_plane import WorkPlane
 

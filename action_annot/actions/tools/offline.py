@@ -8,11 +8,12 @@ from action_annot.actions.tools.features import WINDOW
 from action_annot.actions.tools.fingerprint import ARMS, HAND
 from action_annot.actions.tools.tasks import MAX_SPACING_S, TASKS, Planes, lift, may_work, task_chances
 from action_annot.actions.tools.tool_use import ToolUse
-from action_annot.actions.trail import NOTHING, RATE_HZ, Trail, hold, running_mean, runs, trails_of
+from action_annot.actions.trail import NOTHING, RATE_HZ, Trail, hold, trails_of
 from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import TOOL, UNKNOWN, Recognition, Stretch
+from action_annot.model.series import running_mean, runs
 from action_annot.model.tool_settings import ToolSettings
 from action_annot.model.work_plane import WorkPlane
 

@@ -11,8 +11,9 @@ from action_annot.actions.tools.description import Description, describe
 from action_annot.actions.tools.features import WINDOW
 from action_annot.actions.tools.fingerprint import ARMS, Fingerprints
 from action_annot.actions.tools.strokes import next_stroke
-from action_annot.actions.trail import RATE_HZ, Trail, runs
+from action_annot.actions.trail import RATE_HZ, Trail
 from action_annot.model.labels import WRITING, Stretch
+from action_annot.model.series import runs
 from action_annot.model.stroke import Stroke
 from action_annot.model.work_plane import WorkPlane
 
