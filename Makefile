@@ -52,7 +52,7 @@ benchmark: setup
 		$(wildcard cmake/* config/* launch/*.py msg/* rviz/* srv/*) action_annot/nodes/table.py
 	tools/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ros,colcon,items]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ros,colcon,items,dask]'
 	-HF_HUB_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_UPDATE_CHECK=1 $(BIN)/hf download --quiet facebook/dinov2-small \
 		config.json preprocessor_config.json model.safetensors
 	touch $@

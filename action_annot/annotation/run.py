@@ -12,7 +12,7 @@ from action_annot.annotation.body_run import add_bodies
 from action_annot.annotation.completion import complete, describe
 from action_annot.annotation.prefetch import prefetched
 from action_annot.annotation.scenes import sampler, scene_of
-from action_annot.annotation.store import BACKGROUND
+from action_annot.annotation.store import BACKGROUND, INDEX
 from action_annot.annotation.summary import Summary
 from action_annot.annotation.writer import Draft, new_annotation
 from action_annot.model.arrays import NS_PER_S
@@ -29,6 +29,7 @@ from action_annot.perception.tracking import Tracker
 from action_annot.sensors.bag import Bag
 from action_annot.sensors.recording import Recording, Span
 from action_annot.sensors.sync import Group
+from action_annot.sensors.times import save_times
 
 Segmented = tuple[FrameSet, Foreground]
 OnProgress = Callable[[int, int], None]
@@ -90,6 +91,7 @@ def _add_images(
     segmented = _segmented(recording, span, scene, cell, summary)
     for stamp_ns in _perceive(segmented, scene, cell, network, draft, summary):
         progress(stamp_ns - span[0], span[1] - span[0])
+    save_times(draft.folder / INDEX, recording.times)
     summary.notes = [*recording.notes, *scene.notes, *recording.losses()]
     return scene
 

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from action_annot.annotation.rows import (
-    Row,
-)
+from action_annot.annotation.rows import Row
 from action_annot.annotation.tables import Tables
 from action_annot.model.cell import Cell
 from action_annot.model.errors import StoreError
@@ -18,6 +16,7 @@ FORMAT_VERSION = 1
 DATABASE = "annotation.sqlite"
 BACKGROUND = "background.npz"
 TIMELINE = "timeline.png"
+INDEX = "index.npz"
 
 
 class Annotation(Tables):
@@ -43,6 +42,11 @@ class Annotation(Tables):
 
     def __exit__(self, *_: object) -> None:
         self._database.close()
+
+    @property
+    def bag(self) -> Path | None:
+        """None for a live run."""
+        return Path(self.meta["bag"]) if self.meta["bag"] else None
 
     @property
     def rig(self) -> Rig:

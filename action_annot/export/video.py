@@ -6,13 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from action_annot.annotation.prefetch import prefetched
+from action_annot.annotation.footage import Footage
 from action_annot.annotation.store import Annotation
 from action_annot.drawing.overlay import blur_heads, draw_entities, picture_of, tiled
 from action_annot.model.arrays import NS_PER_S, Image
-from action_annot.model.errors import BagError, OutputError
-from action_annot.sensors.bag import Bag
-from action_annot.sensors.recording import Recording
+from action_annot.model.errors import OutputError
 
 
 def write_video(annotation: Annotation, path: Path, blur: bool, progress: Callable[[int, int], None]) -> None:
@@ -38,26 +36,11 @@ def write_video(annotation: Annotation, path: Path, blur: bool, progress: Callab
 
 def overlays(annotation: Annotation, blur: bool) -> Iterator[Image]:
     """For each frame set, all sensors in one picture."""
-    if not annotation.meta["bag"]:
-        raise BagError(
-            f"{annotation.folder} was recorded live, without images. Record a bag, and annotate that."
-        )
-    if not annotation.rig.sensors:
-        raise BagError(f"{annotation.folder} was made from skeletons alone, so it has no images to draw on.")
-    bag_path, sensors = Path(annotation.meta["bag"]), annotation.rig.sensors
-    if not bag_path.exists():
-        raise BagError(
-            f"{annotation.folder} was made from {bag_path}, which is gone. Put the bag back there."
-        )
-    with Bag(bag_path) as bag:
-        recording = Recording(bag, annotation.cell)
-        frame_sets = prefetched(recording.decode, recording.groups(tuple(annotation.meta["span_ns"])))
-        for snapshot in annotation.snapshots():
-            frame_set = next(frame_sets, None)
-            if frame_set is None or frame_set.stamp_ns != snapshot.stamp_ns:
-                raise BagError(
-                    f"{bag_path} is no longer the recording that {annotation.folder} was made from."
-                )
+    sensors = annotation.rig.sensors
+    with Footage(annotation) as footage:
+        for snapshot, frame_set in zip(
+            annotation.snapshots(), footage.along(annotation.stamps_ns()), strict=True
+        ):
             frames = [(sensor, frame_set.frames.get(sensor.name)) for sensor in sensors]
             images = [picture_of(s, f.colour(), f.depth_mm) if f else picture_of(s, None) for s, f in frames]
             for sensor, image in zip(sensors, images, strict=True):

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Self
 
 from action_annot.model.arrays import Floats, Ints
+from action_annot.model.labels import BY_MODEL
 
 POSTURES = ("standing", "walking", "sitting", "bending", "kneeling", "crouching", "lying", "climbing")
 
@@ -14,7 +15,8 @@ POSTURES = ("standing", "walking", "sitting", "bending", "kneeling", "crouching"
 class Interval:
     """Both ends are stamps of frame sets, and included. Places are world positions in metres.
 
-    The kinds are listed in `labels`. `object_id` is the track of the item or the partner.
+    The kinds are listed in `labels`. `object_id` is the track of the item or the partner. It is
+    `reviewed` once a person has accepted, changed or made it.
     """
 
     track_id: int
@@ -26,7 +28,8 @@ class Interval:
     mean_place: tuple[float, float, float]
     end_place: tuple[float, float, float]
     object_id: int | None = None
-    source: str = "model"
+    source: str = BY_MODEL
+    reviewed: bool = False
 
     def overlaps(self, other: Self) -> bool:
         return (
@@ -58,12 +61,17 @@ class Interval:
 
 @dataclass(frozen=True)
 class TrackSpan:
-    """A track's class, and the stamps at which it is first and last seen."""
+    """A track's class, and the stamps at which it is first and last seen.
+
+    The `source` is a person who changed its class or what it is made of. It is `reviewed` once accepted.
+    """
 
     track_id: int
     label: str
     start_ns: int
     end_ns: int
+    source: str = BY_MODEL
+    reviewed: bool = False
 
 
 @dataclass(frozen=True)

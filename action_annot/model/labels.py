@@ -8,6 +8,9 @@ POSTURE, HANDLING, ACTION, PAIR, TOOL = "posture", "handling", "action", "pair",
 TAUGHT, MOTION, PATH, ACTIVITY, STEP = "taught", "motion", "path", "activity", "step"
 WRITING, ROLE, CONTACT = "writing", "role", "contact"
 
+# Who made a label.
+BY_MODEL, BY_PERSON = "model", "person"
+
 UNKNOWN = "unknown"
 ACTIONS = (
     *("walk", "run", "sit_down", "stand_up", "pick_up", "carry", "push", "pull", "throw"),
@@ -29,6 +32,7 @@ class Label:
     confidence: float = 1.0
     progress: float = nan
     other_id: int | None = None
+    source: str = BY_MODEL
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from action_annot.model.arrays import Floats
-from action_annot.model.labels import ACTION, HANDLING, PAIR, TAUGHT, TOOL, UNKNOWN, Label
+from action_annot.model.labels import ACTION, BY_MODEL, HANDLING, PAIR, TAUGHT, TOOL, UNKNOWN, Label
 from action_annot.model.skeleton import JOINT_NAMES, Skeleton
 
 PERSON = "person"
@@ -30,7 +30,8 @@ def overlap(one: Sequence[float], other: Sequence[float], *, of_first: bool = Fa
 class Entity:
     """A person or an object at one moment. `center` and `size` (3,) give a world-aligned box in metres.
 
-    It is `filled` where no sensor saw it, and it was interpolated.
+    It is `filled` where no sensor saw it, and it was interpolated. The `source` is that of its id, class
+    and box.
     """
 
     id: int
@@ -42,6 +43,8 @@ class Entity:
     posture: str | None = None
     filled: bool = False
     labels: tuple[Label, ...] = ()
+    source: str = BY_MODEL
+    posture_source: str = BY_MODEL
 
     @property
     def actions(self) -> tuple[str, ...]:

@@ -53,6 +53,9 @@ class Bag:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._open.close()
 
     def topics_of(self, *types: str) -> list[str]:

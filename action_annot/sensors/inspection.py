@@ -6,7 +6,8 @@ import numpy as np
 
 from action_annot.model.arrays import NS_PER_S, Ints
 from action_annot.sensors.discovery import Source, Stream
-from action_annot.sensors.recording import Recording, Times
+from action_annot.sensors.recording import Recording
+from action_annot.sensors.times import Times
 
 _MAX_QUIET_DROP_SHARE = 0.05
 _MAX_QUIET_SKEW_S = 0.02

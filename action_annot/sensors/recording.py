@@ -2,9 +2,9 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -23,25 +23,19 @@ from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source, find_
 from action_annot.sensors.placement import Placement, place
 from action_annot.sensors.robot_history import TF, TF_STATIC, RobotHistory
 from action_annot.sensors.sync import Group, Stamped, Synchroniser
+from action_annot.sensors.times import Times
 from action_annot.wire.geometry import stamp_ns
 
 Span = tuple[int, int]
 """First and last stamp, both included."""
 
 
-@dataclass(frozen=True, eq=False)
-class Times:
-    """For each message of a topic, in the order of logging: when it was captured, and when logged."""
-
-    stamps_ns: Ints
-    logs_ns: Ints
-    unstamped: int
-
-
 class Recording:
-    def __init__(self, bag: Bag, cell: Cell) -> None:
+    """`known_times` are the `times` of an earlier reading."""
+
+    def __init__(self, bag: Bag, cell: Cell, known_times: Mapping[str, Times] | None = None) -> None:
         self.bag = bag
-        self._cell = cell
+        self._cell, self._known_times = cell, known_times or {}
         self.sources, self.notes = find_sources(self._firsts(*IMAGE_TYPES), self._firsts(INFO_TYPE), cell)
         self._decoder = Decoder(self.sources)
         self._discarded: Counter[str] = Counter()
@@ -57,6 +51,8 @@ class Recording:
     def times(self) -> dict[str, Times]:
         """By topic. Takes one pass over the bag, which decodes no image."""
         topics = [stream.topic for source in self.sources for stream in source.streams]
+        if self._known_times.keys() >= set(topics):
+            return dict(self._known_times)
         columns = {topic: array("q") for topic in topics}
         for topic, log_ns, message in self.bag.read(topics):
             columns[topic].extend((stamp_ns(message), log_ns))
@@ -137,9 +133,18 @@ class Recording:
         stamps = np.unique(self.times[source.depth.topic].stamps_ns)
         for index in spread(len(stamps), count):
             stamp = int(stamps[index])
-            colour = source.colour and partial(self._nearest, source.colour.topic, stamp)
             robots = self._robots.at(stamp, world or self.placement.frame) if self._cell.robots else {}
-            yield Group(stamp, {sensor: (self._nearest(source.depth.topic, stamp), colour)}, robots)
+            yield Group(stamp, {sensor: self._pair(source, stamp)}, robots)
+
+    def group_at(self, stamp_ns: int, next_ns: int = 2**63 - 1) -> Group:
+        """Without robots. `stamp_ns` and `next_ns` are those of two of `groups` in a row."""
+        messages = {}
+        for source in self.sources:
+            stamps = self.times[source.depth.topic].stamps_ns
+            beyond_ns = min(next_ns, stamp_ns + round(self._cell.settings.sync.max_skew_s * NS_PER_S))
+            if len(own := stamps[(stamps >= stamp_ns) & (stamps < beyond_ns)]):
+                messages[source.name] = self._pair(source, int(own.min()))
+        return Group(stamp_ns, messages)
 
     def decode(self, group: Group) -> FrameSet:
         return self._decoder.decode(group)
@@ -174,12 +179,16 @@ class Recording:
         if len(logs):
             yield from self.bag.read(topics, int(logs.min()), int(logs.max()) + 1)
 
+    def _pair(self, source: Source, stamp: int) -> tuple[Any, Any | None]:
+        colour = source.colour and partial(self._nearest, source.colour.topic, stamp)
+        return self._nearest(source.depth.topic, stamp), colour
+
     def _nearest(self, topic: str, stamp: int) -> Any | None:
         stamps = self.times[topic].stamps_ns
         nearest = int(stamps[np.abs(stamps - stamp).argmin()])
         if abs(nearest - stamp) > self._cell.settings.sync.max_skew_s * NS_PER_S:
             return None
-        return next(self._read([topic], (nearest, nearest))).message
+        return next((logged.message for logged in self._read([topic], (nearest, nearest))), None)
 
 
 def spread(total: int, count: int) -> Ints:
