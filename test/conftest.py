@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from action_annot.annotation.run import Options, annotate
+from action_annot.annotation.options import Options
+from action_annot.annotation.run import annotate
 from action_annot.cli.main import main
 from action_annot.perception.blazepose import BlazePose
 from action_annot.simulation.options import SimulationOptions

@@ -1,7 +1,6 @@
 """The offline run: a bag goes through the stages, into an annotation."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 from time import perf_counter
@@ -10,6 +9,7 @@ from action_annot.actions.repertoire import Repertoire
 from action_annot.actions.steady_postures import PostureRecogniser
 from action_annot.annotation.body_run import add_bodies
 from action_annot.annotation.completion import complete, describe
+from action_annot.annotation.options import Options
 from action_annot.annotation.prefetch import prefetched
 from action_annot.annotation.scenes import sampler, scene_of
 from action_annot.annotation.store import BACKGROUND, INDEX
@@ -36,17 +36,6 @@ OnProgress = Callable[[int, int], None]
 """Takes the work done, and the total."""
 
 
-@dataclass(frozen=True)
-class Options:
-    """`start_s` and `end_s` count from the bag's first depth image."""
-
-    cell: Cell = field(default_factory=Cell)
-    background: Path | None = None
-    start_s: float | None = None
-    end_s: float | None = None
-    overwrite: bool = False
-
-
 def annotate(
     bag_path: Path,
     folder: Path,
@@ -61,7 +50,7 @@ def annotate(
         topic = recording.body_topic
         if not topic and (problem := recording.problem()):
             raise BagError(problem)
-        with new_annotation(folder, overwrite=options.overwrite) as draft:
+        with new_annotation(folder, overwrite=options.overwrite, scratch=options.scratch) as draft:
             if topic:
                 seconds = options.start_s or 0, inf if options.end_s is None else options.end_s
                 scene, summary.notes = Scene(Rig(()), {}, ()), add_bodies(bag, topic, cell, seconds, draft)

@@ -55,6 +55,16 @@ class Draft(Tables):
             "raw", ((snapshot.stamp_ns, e, *seen.get(e.id, (0, None))) for e in snapshot.entities)
         )
 
+    def copy_raw(self, folder: Path) -> None:
+        """Takes the frame sets and the raw layer of another annotation."""
+        self._database.execute("ATTACH ? AS other", (str((folder / DATABASE).resolve()),))
+        columns = f"layer, stamp_ns, evidence, clothes, {ENTITY_COLUMNS}"
+        self._database.executescript(
+            "BEGIN; INSERT INTO frames (stamp_ns) SELECT stamp_ns FROM other.frames; "
+            f"INSERT INTO states ({columns}) SELECT {columns} FROM other.states WHERE layer = 'raw'; "
+            "COMMIT; DETACH other;"
+        )
+
     def raw_ids(self) -> list[int]:
         rows = self._database.execute("SELECT DISTINCT track_id FROM states WHERE layer = 'raw' ORDER BY 1")
         return [row[0] for row in rows]
@@ -105,9 +115,9 @@ def check_free(folder: Path, overwrite: bool) -> None:
 
 
 @contextmanager
-def new_annotation(folder: Path, *, overwrite: bool = False) -> Iterator[Draft]:
+def new_annotation(folder: Path, *, overwrite: bool = False, scratch: Path | None = None) -> Iterator[Draft]:
     check_free(folder, overwrite)
-    with staged(folder, replace_folder=overwrite) as draft:
+    with staged(folder, replace_folder=overwrite, scratch=scratch) as draft:
         draft.mkdir()
         try:
             with closing(sqlite3.connect(draft / DATABASE)) as database:

@@ -29,10 +29,11 @@ def annotate(
     network = BlazePose()  # It loads while the rest is imported.
 
     from action_annot.annotation import run
+    from action_annot.annotation.options import Options
     from action_annot.annotation.writer import check_free
     from action_annot.sensors.bag import bag_name, bag_parts
 
-    options = run.Options(read_cell(cell, model, examples), background, start, end, overwrite)
+    options = Options(read_cell(cell, model, examples), background, start, end, overwrite)
     jobs: dict[Path, Path] = {}
     for bag in bags:
         bag_parts(bag)

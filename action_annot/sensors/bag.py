@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from string import digits
 from typing import Any, NamedTuple, Self
 
 from rosbags.rosbag2 import Reader, ReaderError
@@ -99,3 +100,21 @@ def bag_parts(path: Path) -> list[Path]:
         return sorted(files)
     hint = " Convert a ROS 1 bag with `rosbags-convert`." if path.suffix == ".bag" else ""
     raise BagError(f"{path} is not a rosbag2 recording. Give its folder, or an .mcap or .db3 file.{hint}")
+
+
+def bag_files(path: Path) -> list[Path]:
+    """The files that hold a recording's data."""
+    return sorted(file for file in (path, *path.glob("*")) if file.suffix in _STORAGE_SUFFIXES)
+
+
+def is_recording(path: Path) -> bool:
+    """Whether a search takes this for one. Loose files are one if named as a recorder names its parts."""
+    if not (files := bag_files(path)):
+        return False
+    if path.is_file() or (path / "metadata.yaml").is_file():
+        return True
+    if any(inner.is_dir() for inner in path.iterdir()):
+        return False
+    names = {file.stem.rstrip(digits) for file in files}
+    is_from_start = any(file.stem.endswith("_0") for file in files)
+    return len(files) == 1 or names == {f"{bag_name(path)}_"} or (len(names) == 1 and is_from_start)

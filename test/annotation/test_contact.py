@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from action_annot.annotation.run import Options, annotate
+from action_annot.annotation.options import Options
+from action_annot.annotation.run import annotate
 from action_annot.annotation.store import Annotation
 from action_annot.evaluation.inputs import read_truth
 from action_annot.evaluation.tracks import score

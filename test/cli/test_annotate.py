@@ -106,7 +106,7 @@ def test_missing_weights_name_the_remedy(command, short_walk, tmp_path, monkeypa
 @pytest.mark.parametrize(("how", "left"), [(signal.SIGKILL, 1), (signal.SIGTERM, 0), (signal.SIGINT, 0)])
 def test_a_killed_run_leaves_nothing_that_looks_finished(simulated, command, tmp_path, how, left):
     with subprocess.Popen([COMMAND, "annotate", simulated("walker"), "-o", tmp_path]) as process:
-        while process.poll() is None and not (drafts := list(tmp_path.glob(".*/*/background.npz"))):
+        while process.poll() is None and not (drafts := list(tmp_path.glob(".*/*/*/background.npz"))):
             time.sleep(0.01)
         process.send_signal(how)
     assert process.returncode != 0

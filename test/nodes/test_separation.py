@@ -4,7 +4,8 @@ from math import inf
 from drivers import JOINT_STATES
 from std_srvs.srv import Trigger
 
-from action_annot.annotation.run import Options, annotate
+from action_annot.annotation.options import Options
+from action_annot.annotation.run import annotate
 from action_annot.annotation.store import Annotation
 from action_annot.model.cell_file import load_cell
 from action_annot.msg import Distance, Status

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 from scenery import RIG, column, foreground
 
-from action_annot.annotation.run import Options, annotate
+from action_annot.annotation.options import Options
+from action_annot.annotation.run import annotate
 from action_annot.annotation.store import Annotation
 from action_annot.evaluation.inputs import read_truth
 from action_annot.model.cell import Cell
