@@ -83,6 +83,14 @@ class BaseEntry(Section):
         return rigid(self.position, Rotation.from_euler("xyz", self.rpy))
 
 
+class MeshEntry(BaseEntry):
+    """A CAD model of the plant, which `review` shows. `scale` takes its units to metres."""
+
+    file: CellPath
+    position: Point = (0, 0, 0)
+    scale: PositiveFloat = 1
+
+
 class PartEntry(Section):
     """A box in a link's frame that counts as the robot: a tool, or what it grips."""
 
@@ -177,6 +185,7 @@ class Cell(Section):
     items: dict[Annotated[str, AfterValidator(_is_no_class)], ItemEntry] = Field(default_factory=dict)
     naming: Naming = Naming()
     planes: dict[str, WorkPlane] = Field(default_factory=dict)
+    meshes: dict[str, MeshEntry] = Field(default_factory=dict)
     actions: ActionSources = ActionSources()
     activities: dict[str, Activity] = Field(default_factory=dict)
     body_tracker: BodyTracker = BodyTracker()

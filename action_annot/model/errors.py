@@ -29,6 +29,10 @@ class StoreError(ActionAnnotError):
     """An annotation cannot be opened or written."""
 
 
+class EditError(ActionAnnotError):
+    """An edit does not fit the annotation."""
+
+
 class ClipError(ActionAnnotError):
     """A motion clip is unreadable or lacks joints."""
 
