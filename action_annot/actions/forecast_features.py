@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from action_annot.model.arrays import Floats, Ints
+from action_annot.model.kernel import kernel
 from action_annot.model.skeleton import ANKLES, BONES, HIPS, JOINT_NAMES, SHOULDERS, WRISTS, Joint
-from action_annot.perception.kernel import kernel
 
 NAMES = (*JOINT_NAMES, "left_hand", "right_hand", "left_foot", "right_foot")
 """The joints that are forecast."""

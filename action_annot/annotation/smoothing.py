@@ -1,9 +1,9 @@
 """Kalman smoothing, forwards and backwards, of many values at once."""
 
 import numpy as np
-from filterpy.kalman import rts_smoother
 
 from action_annot.model.arrays import Floats
+from action_annot.perception.kalman import rts_smoother
 from action_annot.perception.motion import transition
 
 _FIRST_RATE_SIGMA = 2.0

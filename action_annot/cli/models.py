@@ -11,6 +11,7 @@ def models() -> None:
 
     note("Checking the weights and the compiled code. The first time takes about a minute.")
     fetch_weights()
-    import_module("action_annot.annotation.run")
+    for module in ("annotation.run", "wire.png"):
+        import_module(f"action_annot.{module}")
     for name in SHA256:
         print(weights_path(name))

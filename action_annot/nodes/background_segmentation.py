@@ -84,7 +84,7 @@ class BackgroundSegmentation(GraphNode):
     def _begin(self, message: Any, origin: Origin) -> None:
         rig = rig_from(message.rig)
         self._placement = Placement(rig.sensors, rig.floor_known, frame=origin.frame)
-        self._decoder = Decoder(rig.sensors, threaded=False)
+        self._decoder = Decoder(rig.sensors)
         self._input_epoch, self._lesson = origin.epoch, None
         if self.bag:
             with open_recording(self.bag, self.cell) as recording:

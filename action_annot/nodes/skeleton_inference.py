@@ -42,7 +42,7 @@ class SkeletonInference(GraphNode):
             return
         origin = origin_from(parts["tracks"])
         if origin.epoch != self._epoch:
-            self._epoch, self._decoder = origin.epoch, Decoder(self._scene.rig.sensors, threaded=False)
+            self._epoch, self._decoder = origin.epoch, Decoder(self._scene.rig.sensors)
             self._stage = PoseStage(
                 self._scene, self.cell.settings, self._network, self._items, is_live=not self.bag
             )

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from action_annot.model.arrays import NS_PER_S, Image
+from action_annot.model.kernel import kernel
 from action_annot.perception.background import Backdrop
-from action_annot.perception.kernel import kernel
 
 _SAMPLE_S = 0.5
 _STEADY_SAMPLES = 5

@@ -9,8 +9,8 @@ import numpy as np
 
 from action_annot.model.arrays import Floats, Image
 from action_annot.model.camera import Camera, Intrinsics
+from action_annot.model.kernel import kernel
 from action_annot.model.settings import BackgroundSettings
-from action_annot.perception.kernel import kernel
 
 _GRID_WIDTH_PX = 320
 _NOISE_SIGMAS = 4.0

@@ -5,8 +5,8 @@ from math import hypot
 import numpy as np
 
 from action_annot.model.arrays import Floats
+from action_annot.model.kernel import kernel
 from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
-from action_annot.perception.kernel import kernel
 
 HEAD, NECK, PELVIS = Joint.HEAD, Joint.NECK, Joint.PELVIS
 _TRUNK_M, _NECK_M, _SHOULDERS_M, _HIPS_M = 0.48, 0.22, 0.35, 0.21

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -74,7 +75,7 @@ class BodyFilter:
     def update(self, sightings: Sequence[Sighting], cloud: Cloud) -> Skeleton | None:
         # Given a glimpse of someone, the network may fit a whole small body into it.
         if len(self._sizes) > _SIZES_TO_KNOW:
-            sightings = [s for s in sightings if s.size > _MIN_SHARE_OF_SIZE * np.median(self._sizes)]
+            sightings = [s for s in sightings if s.size > _MIN_SHARE_OF_SIZE * median(self._sizes)]
         if self.joints is None and not sightings:
             return None
         self._sizes.extend(sighting.size for sighting in sightings)
@@ -122,7 +123,7 @@ class BodyFilter:
         if self.joints is not None:
             opinions.append((self.joints, np.linalg.inv(self._covariance)))
         guesses = Guesses(*map(np.array, zip(*opinions, strict=True)))
-        size = float(np.median(self._sizes))
+        size = median(self._sizes)
         fits = [fit_body(start, guesses, size, cloud) for start in guesses.joints]
         return min(fits, key=lambda fit: fit.cost + float(_crossing_cost(fit.joints)))
 

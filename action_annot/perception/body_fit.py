@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from action_annot.model.arrays import Floats
+from action_annot.model.kernel import kernel
 from action_annot.model.skeleton import HIPS, SHOULDERS, Joint
 from action_annot.perception.body import (
     END_MIX,
@@ -16,8 +17,7 @@ from action_annot.perception.body import (
     capsule_ends,
 )
 from action_annot.perception.cloud import Cloud
-from action_annot.perception.kernel import kernel
-from action_annot.perception.shape import nearest_capsule
+from action_annot.perception.shape import nearest_capsules
 
 _JOINTS = len(Joint)
 _MIDWAY_SIGMA_M = 0.002
@@ -38,6 +38,7 @@ def _midway_information() -> Floats:
 
 
 _MIDWAY = _midway_information()
+_MIXED_ENDS, _MIXED_JOINTS = map(np.array, np.nonzero(END_MIX))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,19 +114,21 @@ def _add_spans(joints: Floats, size: float, hessian: Floats, pull: Floats) -> fl
 def _surface_terms(
     ends: Floats, radii: Floats, points: Floats, sights: Floats, areas: Floats, reach_m: float
 ) -> tuple[Floats, Floats, Floats, float]:
-    """The normal equations in the capsules' ends, the area that lies on each capsule, and the cost."""
-    hessian, pull = np.zeros((ends.size, ends.size)), np.zeros(ends.size)
-    support, outwards, slope, total = np.zeros(len(ends) // 2), np.empty(3), np.empty(6), 0.0
+    """The normal equations in each capsule's two ends, the area that lies on each, and the cost."""
+    blocks, pull = np.zeros((len(ends) // 2, 6, 6)), np.zeros(ends.size)
+    support, slope, total = np.zeros(len(ends) // 2), np.empty(6), 0.0
+    firsts, shares, gaps, outwards = nearest_capsules(points, ends, radii)
     for index in range(len(points)):
-        end, share, distance = nearest_capsule(points[index], ends, radii, outwards)
+        end, share = firsts[index], shares[index]
+        distance = gaps[index] + radii[end] + share * (radii[end + 1] - radii[end])
         # A sensor sees only the near side, so a point on the far side pushes the capsule away.
         behind = 0.0
         for axis in range(3):
-            behind += outwards[axis] * sights[index, axis]
+            behind += outwards[index, axis] * sights[index, axis]
         behind = max(behind, 0.0)
-        error = distance * (1 - 2 * behind**2) - radii[end] - share * (radii[end + 1] - radii[end])
+        error = gaps[index] - 2 * distance * behind**2
         for axis in range(3):
-            normal = outwards[axis] - 2 * behind * sights[index, axis]
+            normal = outwards[index, axis] - 2 * behind * sights[index, axis]
             slope[axis], slope[3 + axis] = (1 - share) * normal, share * normal
         closeness = 1 / (1 + (error / reach_m) ** 2)
         weight = _SURFACE_WEIGHT * areas[index] * closeness**2
@@ -134,29 +137,23 @@ def _surface_terms(
         for row in range(6):
             pull[3 * end + row] += weight * slope[row] * error
             for column in range(6):
-                hessian[3 * end + row, 3 * end + column] += weight * slope[row] * slope[column]
-    return hessian, pull, support, total
+                blocks[end // 2, row, column] += weight * slope[row] * slope[column]
+    return blocks, pull, support, total
 
 
 @kernel()
-def _add_surface(end_hessian: Floats, end_pull: Floats, hessian: Floats, pull: Floats) -> None:
+def _add_surface(blocks: Floats, end_pull: Floats, hessian: Floats, pull: Floats) -> None:
     """Carries the normal equations over from the capsules' ends to the joints."""
-    ends, joints = np.nonzero(END_MIX)
-    for one in range(len(ends)):
+    for end, joint in zip(_MIXED_ENDS, _MIXED_JOINTS):  # noqa: B905 (numba's zip has no `strict`)
         for row in range(3):
-            weight, source, target = (
-                END_MIX[ends[one], joints[one]],
-                3 * ends[one] + row,
-                3 * joints[one] + row,
-            )
-            pull[target] += weight * end_pull[source]
-            for other in range(len(ends)):
-                if ends[other] // 2 == ends[one] // 2:
+            pull[3 * joint + row] += END_MIX[end, joint] * end_pull[3 * end + row]
+        for other_end, other in zip(_MIXED_ENDS, _MIXED_JOINTS):  # noqa: B905
+            if other_end // 2 == end // 2:
+                share = END_MIX[end, joint] * END_MIX[other_end, other]
+                for row in range(3):
                     for column in range(3):
-                        share = weight * END_MIX[ends[other], joints[other]]
-                        hessian[target, 3 * joints[other] + column] += (
-                            share * end_hessian[source, 3 * ends[other] + column]
-                        )
+                        term = blocks[end // 2, 3 * (end % 2) + row, 3 * (other_end % 2) + column]
+                        hessian[3 * joint + row, 3 * other + column] += share * term
 
 
 @kernel(
@@ -176,8 +173,8 @@ def _fit(
     for reach_m in _REACHES_M:
         hessian, pull = _MIDWAY + _DAMPING_PER_M2 * np.eye(joints.size), -_MIDWAY @ joints.ravel()
         ends = capsule_ends(joints, size)
-        end_hessian, end_pull, support, cost = _surface_terms(ends, radii, points, sights, areas, reach_m)
-        _add_surface(end_hessian, end_pull, hessian, pull)
+        blocks, end_pull, support, cost = _surface_terms(ends, radii, points, sights, areas, reach_m)
+        _add_surface(blocks, end_pull, hessian, pull)
         cost += _add_guesses(joints, guesses, information, hessian, pull)
         cost += _add_spans(joints, size, hessian, pull)
         joints += np.linalg.solve(hessian, pull).reshape(-1, 3)

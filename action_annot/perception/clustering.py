@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from action_annot.model.arrays import Floats, Ints
-from action_annot.perception.kernel import kernel
+from action_annot.model.kernel import kernel
 from action_annot.perception.voxels import Voxels, root
 
 _CELL_M = 0.05

@@ -1,13 +1,14 @@
 """The constant-velocity Kalman filter that follows a place."""
 
 import numpy as np
-from filterpy.kalman import KalmanFilter
 
 from action_annot.model.arrays import Floats
+from action_annot.perception.kalman import KalmanFilter
 
 _PLACE_SIGMA_M = 0.05
 _FIRST_SPEED_SIGMA_M_S = 0.8
 _ACCELERATION_M2_S3 = 0.8
+_SAME_AXIS = np.tile(np.eye(3), (2, 2))
 
 
 def transition(elapsed_s: float, acceleration: float = _ACCELERATION_M2_S3) -> tuple[Floats, Floats]:
@@ -38,7 +39,9 @@ class Motion:
         return float(np.sqrt(self._filter.P[0, 0]))
 
     def predict(self, elapsed_s: float) -> None:
-        step, noise = (np.kron(matrix, np.eye(3)) for matrix in transition(elapsed_s))
+        step, noise = (
+            matrix.repeat(3, axis=0).repeat(3, axis=1) * _SAME_AXIS for matrix in transition(elapsed_s)
+        )
         self._filter.predict(F=step, Q=noise)
 
     def update(self, place: Floats) -> None:

@@ -10,7 +10,7 @@ from action_annot.model.arrays import Floats, Ints, Mask
 from action_annot.model.cell import RobotEntry
 from action_annot.model.errors import CellFileError
 from action_annot.model.frames import RobotPoses
-from action_annot.perception.kernel import kernel
+from action_annot.model.kernel import kernel
 from action_annot.sensors.urdf import Solid, Urdf
 
 _CELL_M = 0.02

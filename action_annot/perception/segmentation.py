@@ -6,9 +6,9 @@ from action_annot.model.arrays import Floats, Image
 from action_annot.model.camera import Sensor
 from action_annot.model.cell import Cell
 from action_annot.model.frames import Foreground, FrameSet, Rig
+from action_annot.model.kernel import kernel
 from action_annot.perception.adaptation import AdaptiveLimit
 from action_annot.perception.background import Background, grid_rays, grid_stride, pixel_areas
-from action_annot.perception.kernel import kernel
 from action_annot.perception.robot_body import bodies_of, on_robots
 
 # A pixel this far from its neighbours on both sides, as a share of its depth, floats between two surfaces.

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from action_annot.model.arrays import Floats
+from action_annot.model.arrays import Floats, Ints
+from action_annot.model.kernel import kernel
 from action_annot.model.skeleton import HIPS, SHOULDERS
 from action_annot.perception.body import END_MIX, END_RADII_M, capsule_ends
-from action_annot.perception.kernel import kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,33 +66,38 @@ def _offsets_from_nearest(points: Floats, others: Floats) -> Floats:
 
 
 @kernel()
-def nearest_capsule(point: Floats, ends: Floats, radii: Floats, outwards: Floats) -> tuple[int, float, float]:
-    """Its first end, the share of its length at which the point lies, and the distance from its axis.
-
-    Writes the unit vector from the axis to the point into `outwards`.
+def nearest_capsules(points: Floats, ends: Floats, radii: Floats) -> tuple[Ints, Floats, Floats, Floats]:
+    """For points (n, 3), of the capsule nearest to each: its first end (n,), the share of its length at which
+    the point lies (n,), the gap to its surface (n,), and the unit vector from its axis to the point (n, 3).
     """
-    least, nearest = np.inf, (0, 0.0, np.inf)
+    count = len(points)
+    xs, ys, zs = points[:, 0].copy(), points[:, 1].copy(), points[:, 2].copy()
+    firsts, shares, gaps = np.zeros(count, np.int64), np.zeros(count), np.full(count, np.inf)
+    # With the points in the inner loop and no branch in it, the processor takes several at a time.
     for end in range(0, len(ends), 2):
-        along = length2 = away2 = 0.0
+        x0, y0, z0 = ends[end]
+        dx, dy, dz = ends[end + 1, 0] - x0, ends[end + 1, 1] - y0, ends[end + 1, 2] - z0
+        length2, radius, taper = dx * dx + dy * dy + dz * dz, radii[end], radii[end + 1] - radii[end]
+        for index in range(count):
+            x, y, z = xs[index] - x0, ys[index] - y0, zs[index] - z0
+            along = dx * x + dy * y + dz * z
+            share = min(max(along / (length2 + 1e-12), 0.0), 1.0)
+            distance = np.sqrt(abs(x * x + y * y + z * z - 2 * share * along + share * share * length2))
+            gap = distance - radius - share * taper
+            is_nearer = gap < gaps[index]
+            firsts[index] = end if is_nearer else firsts[index]
+            shares[index] = share if is_nearer else shares[index]
+            gaps[index] = gap if is_nearer else gaps[index]
+    outwards = np.empty_like(points)
+    for index in range(count):
+        end, share = firsts[index], shares[index]
+        distance = gaps[index] + radii[end] + share * (radii[end + 1] - radii[end])
         for axis in range(3):
-            step, offset = ends[end + 1, axis] - ends[end, axis], point[axis] - ends[end, axis]
-            along, length2, away2 = along + step * offset, length2 + step * step, away2 + offset * offset
-        share = min(max(along / (length2 + 1e-12), 0.0), 1.0)
-        distance = np.sqrt(abs(away2 - 2 * share * along + share * share * length2))
-        gap = distance - radii[end] - share * (radii[end + 1] - radii[end])
-        if gap < least:
-            least, nearest = gap, (end, share, distance)
-    end, share, distance = nearest
-    for axis in range(3):
-        on_axis = ends[end, axis] + share * (ends[end + 1, axis] - ends[end, axis])
-        outwards[axis] = (point[axis] - on_axis) / (distance + 1e-9)
-    return nearest
+            on_axis = ends[end, axis] + share * (ends[end + 1, axis] - ends[end, axis])
+            outwards[index, axis] = (points[index, axis] - on_axis) / (distance + 1e-9)
+    return firsts, shares, gaps, outwards
 
 
 @kernel("Tuple((f8[::1], f8[:, ::1]))(f8[:, ::1], f8[:, ::1], f8[::1])")
 def _gaps(points: Floats, ends: Floats, radii: Floats) -> tuple[Floats, Floats]:
-    gaps, outwards = np.empty(len(points)), np.empty_like(points)
-    for index in range(len(points)):
-        end, share, distance = nearest_capsule(points[index], ends, radii, outwards[index])
-        gaps[index] = distance - radii[end] - share * (radii[end + 1] - radii[end])
-    return gaps, outwards
+    return nearest_capsules(points, ends, radii)[2:]

@@ -6,6 +6,7 @@ import numpy as np
 
 from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.frames import Foreground, Rig
+from action_annot.model.kernel import kernel
 from action_annot.model.settings import TrackingSettings
 from action_annot.model.snapshot import PixelBox
 from action_annot.model.tracks import Poses, Track, Tracks
@@ -14,7 +15,6 @@ from action_annot.perception.clothes import Wardrobe
 from action_annot.perception.clustering import cluster
 from action_annot.perception.division import beside_body
 from action_annot.perception.identity import is_stranger, rightful_owner
-from action_annot.perception.kernel import kernel
 from action_annot.perception.target import Lump, Target
 from action_annot.perception.voxels import Voxels, voxelise
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from action_annot.model.arrays import Floats, Ints
-from action_annot.perception.kernel import kernel
+from action_annot.model.kernel import kernel
 
 _AXIS_BITS = 20
 # Half of a voxel's 26 neighbours, as offsets of its key. The other half find it in their turn.

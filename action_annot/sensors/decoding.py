@@ -14,6 +14,8 @@ from action_annot.sensors.discovery import Source, Stream
 from action_annot.sensors.sync import Group
 from action_annot.wire.images import decode_colour, decode_depth
 
+_decode_depth = partial(decode_depth, one_of_many=True)
+
 
 class _LazyFrames(Mapping[str, Frame]):
     def __init__(self, names: list[str], decode: Callable[[str], Mapping[str, Frame]]) -> None:
@@ -32,8 +34,7 @@ class _LazyFrames(Mapping[str, Frame]):
 class Decoder:
     """A damaged image counts as absent, and is noted in `losses`. A function may stand for a message."""
 
-    def __init__(self, sensors: Sequence[Sensor | Source], *, threaded: bool = True) -> None:
-        self._decode_depth = partial(decode_depth, threaded=threaded)
+    def __init__(self, sensors: Sequence[Sensor | Source]) -> None:
         self._sensors = sensors
         self._damaged: Counter[str] = Counter()
 
@@ -43,7 +44,7 @@ class Decoder:
         for sensor in self._sensors:
             depth, colour = group.messages.get(sensor.name, (None, None))
             if (
-                depth_mm := self._decode(f"{sensor.name} depth", sensor.depth, self._decode_depth, depth)
+                depth_mm := self._decode(f"{sensor.name} depth", sensor.depth, _decode_depth, depth)
             ) is not None:
                 frames[sensor.name] = Frame(depth_mm, self._lazy_colour(sensor, colour), group.robots)
         return FrameSet(group.stamp_ns, frames)

@@ -4,7 +4,6 @@ import struct
 from typing import Any, Literal
 
 import cv2
-import kornia_rs
 import numpy as np
 
 from action_annot.model.arrays import Image
@@ -27,7 +26,6 @@ _COLOUR_LAYOUTS = {
     "bayer_grbg8": (1, cv2.COLOR_BayerGB2BGR),
 }
 _COMPRESSED_DEPTH_HEADER = struct.Struct("<iff")
-_PNG_SIZE = struct.Struct(">16xII")
 
 
 def image_kind(message: Any) -> Literal["depth", "colour"] | None:
@@ -39,13 +37,13 @@ def image_kind(message: Any) -> Literal["depth", "colour"] | None:
     return "depth" if is_depth else "colour"
 
 
-def decode_depth(message: Any, *, threaded: bool = True) -> Image:
+def decode_depth(message: Any, *, one_of_many: bool = False) -> Image:
     """uint16 millimetres (height, width); 0 where there is no reading.
 
-    Unless `threaded`, compressedDepth takes a third less time, but holds up other Python threads.
+    With `one_of_many`, a PNG takes under half the time, after half a second of loading compiled code.
     """
     if _is_compressed(message):
-        depth = _decompress_depth(message, threaded)
+        depth = _decompress_depth(message, one_of_many)
     elif message.encoding in _DEPTH_TYPES:
         byte_order = ">" if message.is_bigendian else "<"
         depth = _rows(message, np.dtype(byte_order + _DEPTH_TYPES[message.encoding]), 1)[..., 0]
@@ -87,24 +85,18 @@ def _decompress(data: Any, flags: int) -> Image:
     return image
 
 
-def _decompress_png(data: Any) -> Image:
-    try:
-        width, height = _PNG_SIZE.unpack_from(data)
-        return kornia_rs.io.decode_image_png_u16(bytes(data), (height, width), "mono")[..., 0]
-    except Exception as error:  # kornia raises nothing narrower.
-        raise MessageError("the compressed image is damaged") from error
+def _decompress_one_of_many(data: Any) -> Image:
+    from action_annot.wire.png import decode_depth_png, is_depth_png
+
+    return decode_depth_png(data) if is_depth_png(data) else _decompress(data, cv2.IMREAD_UNCHANGED)
 
 
-def _decompress_depth(message: Any, threaded: bool) -> Image:
+def _decompress_depth(message: Any, one_of_many: bool) -> Image:
     if message.format.endswith("rvl"):
         raise MessageError("RVL depth is not supported; record compressedDepth with format png")
     has_header = "compressedDepth" in message.format
     payload = memoryview(message.data)[_COMPRESSED_DEPTH_HEADER.size if has_header else 0 :]
-    values = (
-        _decompress_png(payload)
-        if has_header and not threaded
-        else _decompress(payload, cv2.IMREAD_UNCHANGED)
-    )
+    values = _decompress_one_of_many(payload) if one_of_many else _decompress(payload, cv2.IMREAD_UNCHANGED)
     if values.dtype != np.uint16 or values.ndim != 2:
         raise MessageError("depth was compressed to 8 bits, which destroys it; record compressedDepth")
     if not (has_header and message.format.startswith("32FC1")):

@@ -36,9 +36,9 @@ def inverse_depth(scale=10100.0, offset=-1009.0):
         compressed(DEPTH_MM, "16UC1; compressedDepth", bytes(12)),
     ],
 )
-@pytest.mark.parametrize("threaded", [True, False])
-def test_every_depth_encoding_gives_the_same_millimetres(message, threaded):
-    assert decode_depth(message, threaded=threaded).tolist() == DEPTH_MM.tolist()
+@pytest.mark.parametrize("one_of_many", [True, False])
+def test_every_depth_encoding_gives_the_same_millimetres(message, one_of_many):
+    assert decode_depth(message, one_of_many=one_of_many).tolist() == DEPTH_MM.tolist()
 
 
 def test_compressed_float_depth_is_inverse_depth():
@@ -57,13 +57,13 @@ def test_depth_through_jpeg_is_refused():
         decode_depth(compressed(np.zeros((8, 8), np.uint8), "16UC1; jpeg compressed mono8", suffix=".jpg"))
 
 
-@pytest.mark.parametrize("threaded", [True, False])
+@pytest.mark.parametrize("one_of_many", [True, False])
 @pytest.mark.parametrize("length", [0, 20, 60])
-def test_cut_off_compressed_depth_is_refused(threaded, length):
+def test_cut_off_compressed_depth_is_refused(one_of_many, length):
     message = inverse_depth()
     message.data = message.data[:length]
     with pytest.raises(MessageError, match="damaged"):
-        decode_depth(message, threaded=threaded)
+        decode_depth(message, one_of_many=one_of_many)
 
 
 def test_a_short_image_is_refused():

@@ -1,0 +1,84 @@
+"""Depth from PNG. With libdeflate, it takes under half of libpng's time, and lets other threads run."""
+
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+import deflate
+import numpy as np
+
+from action_annot.model.arrays import Image
+from action_annot.model.errors import MessageError
+from action_annot.model.kernel import kernel
+
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+# The signature, the width, the height, and the layout of the pixels.
+_HEADER = struct.Struct(">8s8xII5s")
+_GREY_16_BITS_NOT_INTERLACED = bytes([16, 0, 0, 0, 0])
+_CHUNK, _CHECKSUM_BYTES = struct.Struct(">I4s"), 4
+_MAX_COMPRESSION = 1032
+_LEFT, _ABOVE, _AVERAGE, _PAETH = range(1, 5)
+
+
+def is_depth_png(data: Any) -> bool:
+    """Whether it is laid out as `decode_depth_png` needs, which is how ROS writes depth."""
+    if len(data) < _HEADER.size:
+        return False
+    signature, _, _, layout = _HEADER.unpack_from(data)
+    return bool(signature == _SIGNATURE and layout == _GREY_16_BITS_NOT_INTERLACED)
+
+
+def decode_depth_png(data: Any) -> Image:
+    """uint16 (height, width)."""
+    _, width, height, _ = _HEADER.unpack_from(data)
+    size = height * (1 + 2 * width)
+    try:
+        # A damaged header must not claim memory that the data cannot fill.
+        room = min(size, _MAX_COMPRESSION * len(data))
+        filtered = deflate.zlib_decompress(b"".join(_pixel_chunks(memoryview(data))), room)
+        rows = np.frombuffer(filtered, np.uint8).reshape(height, 1 + 2 * width)
+        if rows[:, 0].max() > _PAETH:
+            raise ValueError("unknown filter")
+    except (deflate.DeflateError, ValueError) as error:
+        raise MessageError("the compressed image is damaged") from error
+    return _unfiltered(rows)
+
+
+def _pixel_chunks(data: memoryview) -> Iterator[memoryview]:
+    """Their checksums are skipped: the stream in them has its own."""
+    start = len(_SIGNATURE)
+    while start + _CHUNK.size <= len(data):
+        length, kind = _CHUNK.unpack_from(data, start)
+        start += _CHUNK.size
+        if kind == b"IDAT":
+            yield data[start : start + length]
+        start += length + _CHECKSUM_BYTES
+
+
+@kernel()
+def _prediction(kind: int, left: np.int64, above: np.int64, corner: np.int64) -> np.int64:
+    if kind == _PAETH:
+        # Whichever of the three is nearest to left + above - corner, in a form that needs no branch.
+        low, high, pivot = min(left, above), max(left, above), 3 * corner - left - above
+        other = low if high <= pivot else corner
+        return high if pivot <= low else other
+    if kind == _AVERAGE:
+        return (left + above) >> 1
+    return above if kind == _ABOVE else left if kind == _LEFT else np.int64(0)
+
+
+@kernel("u2[:, ::1](Array(u1, 2, 'C', readonly=True))")
+def _unfiltered(rows: Image) -> Image:
+    """A row names a way to predict each byte from its neighbours, and then holds the errors."""
+    height, width = rows.shape[0], rows.shape[1] // 2
+    pixels, above = np.empty((height, width), np.uint16), np.zeros(width, np.uint16)
+    for index in range(height):
+        kind, errors, row = rows[index, 0], rows[index, 1:], pixels[index]
+        high = low = corner_high = corner_low = np.int64(0)
+        for column in range(width):
+            above_high, above_low = np.int64(above[column]) >> 8, np.int64(above[column]) & 255
+            high = (errors[2 * column] + _prediction(kind, high, above_high, corner_high)) & 255
+            low = (errors[2 * column + 1] + _prediction(kind, low, above_low, corner_low)) & 255
+            row[column], corner_high, corner_low = high << 8 | low, above_high, above_low
+        above = row
+    return pixels
