@@ -28,6 +28,7 @@ def complete(
             draft.add_intervals(intervals)
             counts["people" if history.label == PERSON else "objects"] += 1
         draft.add_repairs(repairer.log)
+        draft.set_meta(kept_raw_ids=sorted(repairer.kept_raw_ids))
         counts.update("doubts" if repair.action == "kept" else repair.action for repair in repairer.log)
     with summary.stage("intervals") as counts:
         Labeller(draft, repertoire, lambda: scene.planes).add_all()

@@ -24,13 +24,14 @@ _DOUBT_OF_CUT, _DOUBT_OF_CONTACT, _DOUBT_OF_LOSS, _DOUBT_OF_TINY = 0.6, 0.4, 0.5
 
 
 class Repairer:
-    """After `tracks`, `log` holds what was done and what stays doubtful."""
+    """After `tracks`, `log` holds what was done and what stays doubtful, and `kept_raw_ids` what is used."""
 
     def __init__(self, draft: Draft, rig: Rig, settings: Settings) -> None:
         self._draft, self._rig, self._settings = draft, rig, settings
         self._stamps_ns = np.array(draft.stamps_ns())
         self._people: list[Handler] = []
         self.log: list[Repair] = []
+        self.kept_raw_ids: set[int] = set()
 
     def tracks(self) -> Iterator[tuple[History, list[Interval]]]:
         """One at a time. People come first, since whether an object is kept depends on them."""
@@ -47,6 +48,7 @@ class Repairer:
                 self._doubt_person(history)
                 self._people.append(Handler.of(history, raw))
                 lives_ns[len(self._people) - 1] = history.stamps_ns[[0, -1]]
+                self.kept_raw_ids.update(piece.raw_id for piece, _ in chain)
                 yield history, posture_intervals(history)
                 continue
             meet = (lives_ns[:, 0] <= history.stamps_ns[-1]) & (lives_ns[:, 1] >= history.stamps_ns[0])
@@ -54,6 +56,7 @@ class Repairer:
             history = self._traced(history, people)
             handled = [one for person in people for one in handling_intervals(history, person)]
             if self._is_worth_keeping(history, chain, bool(handled)):
+                self.kept_raw_ids.update(piece.raw_id for piece, _ in chain)
                 yield history, handled
         for one, other, stamp_ns in meetings(self._people):
             reason = f"close to person {one.id}: they may have swapped"

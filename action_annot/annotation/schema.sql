@@ -21,7 +21,7 @@ CREATE TABLE states (
   evidence REAL NOT NULL,  -- What this frame set adds to the case for a person.
   PRIMARY KEY (layer, stamp_ns, track_id)
 ) WITHOUT ROWID;
-CREATE INDEX states_by_track ON states (layer, track_id, stamp_ns);
+CREATE INDEX states_by_track ON states (layer, track_id, stamp_ns, x, y, z);
 
 CREATE TABLE intervals (
   track_id INTEGER NOT NULL,

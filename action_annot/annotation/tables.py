@@ -1,15 +1,16 @@
 """Reading the tables of schema.sql."""
 
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from typing import Literal
 
 import numpy as np
 
-from action_annot.annotation.history import History
+from action_annot.annotation.course import Course
+from action_annot.annotation.history import History, State
 from action_annot.annotation.rows import (
     ENTITY_COLUMNS,
     INTERVAL_COLUMNS,
@@ -20,9 +21,10 @@ from action_annot.annotation.rows import (
 )
 from action_annot.model.interval import Interval, Repair, TrackSpan
 from action_annot.model.labels import POSTURE, Label
-from action_annot.model.snapshot import Snapshot
+from action_annot.model.snapshot import Entity, Snapshot
 
 Layer = Literal["raw", "final"]
+LAST_NS = 2**63 - 1
 
 
 class Tables:
@@ -33,36 +35,46 @@ class Tables:
         """Those of all frame sets, in order."""
         return [row[0] for row in self._query("SELECT stamp_ns FROM frames ORDER BY 1")]
 
-    def snapshots(self, layer: Layer = "final") -> Iterator[Snapshot]:
+    def snapshots(
+        self, layer: Layer = "final", start_ns: int = 0, end_ns: int = LAST_NS
+    ) -> Iterator[Snapshot]:
         """One for each frame set, in order. The final ones have the labels of their intervals."""
+        bare = self._bare_snapshots(layer, start_ns, end_ns)
+        return labelled(bare, self.intervals() if layer == "final" else (), start_ns, end_ns)
+
+    def entities(self, stamp_ns: int) -> list[Entity]:
+        """The final ones of a frame set, without labels."""
         rows = self._query(
-            f"SELECT frames.stamp_ns, {ENTITY_COLUMNS} FROM frames LEFT JOIN states "
-            "ON layer = ? AND states.stamp_ns = frames.stamp_ns ORDER BY frames.stamp_ns, track_id",
+            f"SELECT {ENTITY_COLUMNS} FROM states WHERE layer = 'final' AND stamp_ns = ?", stamp_ns
+        )
+        return list(map(entity_from, rows))
+
+    def course(self, track_id: int, layer: Layer = "final") -> Course:
+        rows = list(
+            self._query(
+                "SELECT stamp_ns, x, y, z FROM states INDEXED BY states_by_track "
+                "WHERE layer = ? AND track_id = ? ORDER BY 1",
+                layer,
+                track_id,
+            )
+        )
+        stamps_ns, centers = (
+            np.array([row[0] for row in rows], np.int64),
+            np.array(rows, float).reshape(-1, 4)[:, 1:],
+        )
+        return Course(stamps_ns, centers, np.full(len(rows), track_id))
+
+    def history(self, layer: Layer, track_id: int, start_ns: int = 0, end_ns: int = LAST_NS) -> History:
+        return History.of(self._states(layer, track_id, start_ns, end_ns))
+
+    def tracks(self, layer: Layer = "final") -> list[TrackSpan]:
+        """The class of a raw track is its last."""
+        rows = self._query(
+            "SELECT track_id, class, first_ns, last_ns FROM (SELECT track_id AS id, "
+            "min(stamp_ns) AS first_ns, max(stamp_ns) AS last_ns FROM states INDEXED BY states_by_track "
+            "WHERE layer = ?1 GROUP BY 1) CROSS JOIN states "
+            "ON layer = ?1 AND stamp_ns = last_ns AND track_id = id ORDER BY 1",
             layer,
-        )
-        intervals = [one for one in self.intervals() if one.kind != POSTURE] if layer == "final" else []
-        coming, current = sorted(intervals, key=lambda one: -one.start_ns), list[Interval]()
-        for stamp_ns, group in groupby(rows, itemgetter(0)):
-            while coming and coming[-1].start_ns <= stamp_ns:
-                current.append(coming.pop())
-            current, labels = [one for one in current if one.end_ns >= stamp_ns], defaultdict(list)
-            for one in current:
-                labels[one.track_id].append(Label(one.kind, one.label, other_id=one.object_id))
-            entities = tuple(entity_from(row[1:]) for row in group if row[1] is not None)
-            yield Snapshot(stamp_ns, entities).with_labels(labels)
-
-    def history(self, layer: Layer, track_id: int, start_ns: int = 0, end_ns: int = 2**63 - 1) -> History:
-        rows = self._query(
-            f"SELECT stamp_ns, evidence, clothes, {ENTITY_COLUMNS} FROM states INDEXED BY states_by_track "
-            "WHERE layer = ? AND track_id = ? AND stamp_ns BETWEEN ? AND ? ORDER BY stamp_ns",
-            *(layer, track_id, start_ns, end_ns),
-        )
-        return History.of((r[0], entity_from(r[3:]), r[1], r[2] and np.frombuffer(r[2], "<f4")) for r in rows)
-
-    def tracks(self) -> list[TrackSpan]:
-        rows = self._query(
-            "SELECT track_id, class, min(stamp_ns), max(stamp_ns) FROM states "
-            "WHERE layer = 'final' GROUP BY track_id"
         )
         return [TrackSpan(*row) for row in rows]
 
@@ -81,5 +93,44 @@ class Tables:
             for row in self._query(f"SELECT {REPAIR_COLUMNS} FROM repairs ORDER BY doubt DESC, 1")
         ]
 
+    def _bare_snapshots(self, layer: Layer, start_ns: int, end_ns: int) -> Iterator[Snapshot]:
+        rows = self._query(
+            f"SELECT frames.stamp_ns, {ENTITY_COLUMNS} FROM frames LEFT JOIN states ON layer = ? AND "
+            "states.stamp_ns = frames.stamp_ns WHERE frames.stamp_ns BETWEEN ? AND ? ORDER BY 1, track_id",
+            *(layer, start_ns, end_ns),
+        )
+        for stamp_ns, group in groupby(rows, itemgetter(0)):
+            yield Snapshot(stamp_ns, tuple(entity_from(row[1:]) for row in group if row[1] is not None))
+
+    def _states(self, layer: Layer, track_id: int, start_ns: int, end_ns: int) -> Iterator[State]:
+        rows = self._query(
+            f"SELECT stamp_ns, evidence, clothes, {ENTITY_COLUMNS} FROM states INDEXED BY states_by_track "
+            "WHERE layer = ? AND track_id = ? AND stamp_ns BETWEEN ? AND ? ORDER BY stamp_ns",
+            *(layer, track_id, start_ns, end_ns),
+        )
+        return ((r[0], entity_from(r[3:]), r[1], r[2] and np.frombuffer(r[2], "<f4")) for r in rows)
+
     def _query(self, statement: str, *values: object) -> Iterator[Row]:
         return self._database.execute(statement, values)
+
+
+def labelled(
+    snapshots: Iterable[Snapshot], intervals: Iterable[Interval], start_ns: int, end_ns: int
+) -> Iterator[Snapshot]:
+    """Gives the entities the postures and labels of their intervals. All snapshots lie between the stamps."""
+    wanted = (one for one in intervals if one.start_ns <= end_ns and one.end_ns >= start_ns)
+    coming, current = sorted(wanted, key=lambda one: -one.start_ns), list[Interval]()
+    for snapshot in snapshots:
+        while coming and coming[-1].start_ns <= snapshot.stamp_ns:
+            current.append(coming.pop())
+        current = [one for one in current if one.end_ns >= snapshot.stamp_ns]
+        entities = {entity.id: entity for entity in snapshot.entities}
+        for one in current:
+            if not (entity := entities.get(one.track_id)):
+                continue
+            if one.kind != POSTURE:
+                label = Label(one.kind, one.label, other_id=one.object_id, source=one.source)
+                entities[entity.id] = replace(entity, labels=(*entity.labels, label))
+            elif (entity.posture, entity.posture_source) != (one.label, one.source):
+                entities[entity.id] = replace(entity, posture=one.label, posture_source=one.source)
+        yield Snapshot(snapshot.stamp_ns, tuple(entities.values()))

@@ -116,8 +116,9 @@ def check_free(folder: Path, overwrite: bool) -> None:
 
 @contextmanager
 def new_annotation(folder: Path, *, overwrite: bool = False, scratch: Path | None = None) -> Iterator[Draft]:
+    """Of an existing annotation, only the files written anew are replaced. The manual edits never move."""
     check_free(folder, overwrite)
-    with staged(folder, replace_folder=overwrite, scratch=scratch) as draft:
+    with staged(folder, last=DATABASE, scratch=scratch) as draft:
         draft.mkdir()
         try:
             with closing(sqlite3.connect(draft / DATABASE)) as database:

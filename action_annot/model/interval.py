@@ -73,6 +73,10 @@ class TrackSpan:
     source: str = BY_MODEL
     reviewed: bool = False
 
+    @property
+    def name(self) -> str:
+        return f"{self.label} {self.track_id}"
+
 
 @dataclass(frozen=True)
 class Repair:

@@ -7,6 +7,7 @@ from math import nan
 POSTURE, HANDLING, ACTION, PAIR, TOOL = "posture", "handling", "action", "pair", "tool"
 TAUGHT, MOTION, PATH, ACTIVITY, STEP = "taught", "motion", "path", "activity", "step"
 WRITING, ROLE, CONTACT = "writing", "role", "contact"
+KINDS = POSTURE, ACTION, TAUGHT, HANDLING, TOOL, WRITING, PAIR, ROLE, CONTACT, MOTION, PATH, ACTIVITY, STEP
 
 # Who made a label.
 BY_MODEL, BY_PERSON = "model", "person"

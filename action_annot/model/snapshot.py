@@ -26,6 +26,11 @@ def overlap(one: Sequence[float], other: Sequence[float], *, of_first: bool = Fa
     return shared and shared / (own if of_first else own + theirs - shared)
 
 
+def corners_of(center: Floats, size: Floats) -> Floats:
+    """Those (8, 3) of a world-aligned box. The bits of an index say which end of x, y and z it is at."""
+    return center + size * (np.indices((2, 2, 2)).reshape(3, -1).T - 0.5)
+
+
 @dataclass(frozen=True, eq=False)
 class Entity:
     """A person or an object at one moment. `center` and `size` (3,) give a world-aligned box in metres.
@@ -45,6 +50,11 @@ class Entity:
     labels: tuple[Label, ...] = ()
     source: str = BY_MODEL
     posture_source: str = BY_MODEL
+
+    @property
+    def box(self) -> Floats:
+        """The centre and the size (6,)."""
+        return np.concatenate([self.center, self.size])
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -72,8 +82,13 @@ class Entity:
             "joint_confidence": confidence,
             "posture": self.posture,
             "actions": list(self.actions),
-            "labels": [{"kind": one.kind, "name": one.name, "other_id": one.other_id} for one in self.labels],
+            "labels": [
+                {"kind": one.kind, "name": one.name, "other_id": one.other_id, "source": one.source}
+                for one in self.labels
+            ],
             "filled": self.filled,
+            "source": self.source,
+            "posture_source": self.posture_source,
         }
 
     @classmethod
@@ -86,7 +101,8 @@ class Entity:
                 np.array([given.get(name, name in joints) for name in JOINT_NAMES], float),
             )
         labels = [
-            Label(one["kind"], one["name"], other_id=one["other_id"]) for one in record.get("labels", ())
+            Label(one["kind"], one["name"], other_id=one["other_id"], source=one.get("source", BY_MODEL))
+            for one in record.get("labels", ())
         ]
         return cls(
             record["id"],
@@ -98,6 +114,8 @@ class Entity:
             record.get("posture"),
             record.get("filled", False),
             tuple(labels or (Label(ACTION, name) for name in record.get("actions", ()))),
+            record.get("source", BY_MODEL),
+            record.get("posture_source", BY_MODEL),
         )
 
 

@@ -13,10 +13,13 @@ _NEW, _OLD, _LOCK = "new", "old", "lock"
 
 
 @contextmanager
-def staged(output: Path, *, replace_folder: bool = False, scratch: Path | None = None) -> Iterator[Path]:
+def staged(
+    output: Path, *, replace_folder: bool = False, scratch: Path | None = None, last: str | None = None
+) -> Iterator[Path]:
     """Gives the path to write, in a hidden folder beside `output`, and moves it there after success.
 
     With `scratch`, the path lies in that folder instead, and what is written there must be a folder.
+    With `last`, an existing folder stays and takes the files of the new one, the one of that name last.
     """
     try:
         with _hidden_beside(output) as hidden:
@@ -28,6 +31,10 @@ def staged(output: Path, *, replace_folder: bool = False, scratch: Path | None =
                     shutil.copytree(Path(local, output.name), draft)
             else:
                 yield draft
+            if last and output.is_dir():
+                for file in sorted(draft.iterdir(), key=lambda file: file.name == last):
+                    file.replace(output / file.name)
+                return
             if replace_folder and output.is_dir():
                 (hidden / _OLD).mkdir()
                 output.rename(hidden / _OLD / output.name)

@@ -1,0 +1,152 @@
+"""Making stored changes true of a revision."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from action_annot.annotation import edits
+from action_annot.annotation.anchoring import state_at, track_at, tracks_along
+from action_annot.annotation.course import nearest
+from action_annot.annotation.revision import NOBODY, Identity, Revision
+from action_annot.model.arrays import NS_PER_S, Ints
+from action_annot.model.errors import EditError
+from action_annot.model.labels import ACTION, BY_MODEL, MOTION, POSTURE, TAUGHT, TOOL
+from action_annot.model.series import runs
+from action_annot.model.snapshot import PERSON
+
+_ONE_AT_A_TIME = POSTURE, ACTION, TOOL, TAUGHT, MOTION
+_SLACK_S = 1.0
+
+
+@dataclass(frozen=True)
+class Loss:
+    """An edit that does not fit this result. It stays in the log."""
+
+    title: str
+    reason: str
+    stamp_ns: int
+
+    def __str__(self) -> str:
+        return f"{self.title}: {self.reason}"
+
+
+def replay(revision: Revision, done: Iterable[edits.Edit]) -> list[Loss]:
+    losses = []
+    for edit in done:
+        for change in edit.changes:
+            try:
+                apply(revision, change)
+            except EditError as error:
+                losses.append(Loss(edit.title, str(error), _moment_of(change)))
+    return losses
+
+
+def apply(revision: Revision, change: edits.Change) -> None:
+    """A change that is refused changes nothing."""
+    match change:
+        case edits.Delete(trace=trace):
+            revision.hand_over(dict.fromkeys(tracks_along(revision, trace), NOBODY))
+        case edits.Classify(trace=trace, label=label, source=source):
+            for track_id in tracks_along(revision, trace):
+                revision.classify(track_id, label, source)
+        case edits.Accept(trace=trace):
+            track_id, *others = tracks_along(revision, trace)
+            if others:
+                raise EditError("That track is in several pieces now.")
+            revision.tracks[track_id] = replace(revision.tracks[track_id], reviewed=True)
+        case edits.Split(stamp_ns=stamp_ns, before=before, after=after):
+            if (track_id := track_at(revision, before)) == track_at(revision, after):
+                revision.hand_over({track_id: revision.new_track(track_id)}, stamp_ns)
+        case edits.Swap(stamp_ns=stamp_ns, before=before, after=after):
+            if (one := track_at(revision, before)) != (other := track_at(revision, after)):
+                revision.hand_over({one: other, other: one}, stamp_ns)
+        case edits.Merge():
+            _merge(revision, change)
+        case edits.KeyFrame():
+            _key_frame(revision, change)
+        case edits.Mark():
+            _mark(revision, change)
+        case edits.Settle(stamp_ns=stamp_ns, track=anchor):
+            revision.settled[state_at(revision, anchor)[1].id if anchor else NOBODY].append(stamp_ns)
+
+
+def shared_stamps(revision: Revision, one: int, other: int) -> tuple[Ints, float]:
+    """Those at which both tracks are there, and how many seconds they amount to."""
+    stamps_ns = np.intersect1d(revision.course(one).stamps_ns, revision.course(other).stamps_ns)
+    return stamps_ns, len(stamps_ns) * float(np.ptp(revision.stamps_ns)) / len(revision.stamps_ns) / NS_PER_S
+
+
+def _merge(revision: Revision, change: edits.Merge) -> None:
+    if (kept := track_at(revision, change.kept)) != (other := track_at(revision, change.other)):
+        stamps_ns, shared_s = shared_stamps(revision, kept, other)
+        if shared_s > change.shared_s + _SLACK_S:
+            raise EditError(f"Tracks {kept} and {other} are there side by side now.")
+        theirs_ns = revision.course(other).stamps_ns
+        for first, last in runs(~np.isin(theirs_ns, stamps_ns)):
+            start_ns, end_ns = theirs_ns[[first, last]].tolist()
+            for one in list(revision.intervals[kept].values()):
+                if one.start_ns <= end_ns and start_ns <= one.end_ns:  # It spans a gap that the other fills.
+                    revision.cut_out(one, start_ns, end_ns)
+        revision.hand_over({other: kept}, skipped_ns=stamps_ns)
+
+
+def _key_frame(revision: Revision, change: edits.KeyFrame) -> None:
+    track_at(revision, change.track)
+    stamp_ns, entity = state_at(revision, change.track)
+    if change.sensor and change.sensor not in entity.boxes:
+        raise EditError(f"{change.sensor} does not see it at that moment.")
+    revision.key_frames.add(stamp_ns, entity, change.sensor, np.array(change.box), revision.rig)
+
+
+def _mark(revision: Revision, change: edits.Mark) -> None:
+    track = revision.tracks[track_id := track_at(revision, change.track)]
+    if track.label != PERSON:
+        raise EditError(f"Only people have intervals, and track {track_id} is {track.label!r}.")
+    old, new = (stint and _identity(revision, stint) for stint in (change.old, change.new))
+    own = revision.intervals[track_id]
+    if new and max(track.start_ns - new[2], new[3] - track.end_ns) > _SLACK_S * NS_PER_S:
+        raise EditError(f"Track {track_id} is not there for all of that time.")
+    if new and new == old and new in own:
+        source = own[new].source if change.source == BY_MODEL else change.source
+        own[new] = replace(own[new], source=source, reviewed=True)
+        return
+    made = revision.course(track_id).between(*new[2:4]).interval(track_id, *new[:2], new[4]) if new else []
+    if new and not made:
+        raise EditError(f"Track {track_id} is not there at that time.")
+    if old:
+        _clear(revision, track_id, old, alike_only=True)
+    if new:
+        _clear(revision, track_id, new, alike_only=new[0] not in _ONE_AT_A_TIME, keep_rest=True)
+        revision.add(replace(made[0], source=change.source, reviewed=True))
+
+
+def _clear(
+    revision: Revision, track_id: int, what: Identity, alike_only: bool, keep_rest: bool = False
+) -> None:
+    """Unless it is to `keep_rest`, an interval that is mostly within goes whole: its ends vary by run."""
+    kind, label, start_ns, end_ns, other_id = what
+    for one in list(revision.intervals[track_id].values()):
+        if one.kind == kind and (shared_ns := min(end_ns, one.end_ns) - max(start_ns, one.start_ns)) >= 0:
+            if alike_only and (one.label, one.object_id) != (label, other_id):
+                continue
+            goes_whole = not keep_rest and 2 * shared_ns >= one.end_ns - one.start_ns
+            revision.cut_out(one, *((one.start_ns, one.end_ns) if goes_whole else (start_ns, end_ns)))
+
+
+def _identity(revision: Revision, stint: edits.Stint) -> Identity:
+    start_ns, end_ns = (
+        int(revision.stamps_ns[nearest(revision.stamps_ns, s)]) for s in (stint.start_ns, stint.end_ns)
+    )
+    if max(start_ns - stint.start_ns, stint.end_ns - end_ns) > _SLACK_S * NS_PER_S:
+        raise EditError("This result covers only a part of that time.")
+    return stint.kind, stint.label, start_ns, end_ns, track_at(revision, stint.other) if stint.other else None
+
+
+def _moment_of(change: edits.Change) -> int:
+    match change:
+        case edits.Delete(trace=trace) | edits.Classify(trace=trace) | edits.Accept(trace=trace):
+            return trace[0].stamp_ns
+        case edits.Merge(other=anchor) | edits.KeyFrame(track=anchor) | edits.Mark(track=anchor):
+            return anchor.stamp_ns
+    return getattr(change, "stamp_ns", 0)

@@ -1,0 +1,171 @@
+"""The automatic result as edited: which track owns each state, and what is said of each track."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from action_annot.annotation.course import Course
+from action_annot.annotation.key_frames import KeyFrames
+from action_annot.annotation.tables import Tables
+from action_annot.model.arrays import Ints
+from action_annot.model.frames import Rig
+from action_annot.model.interval import Interval, TrackSpan
+from action_annot.model.labels import BY_MODEL, BY_PERSON, HANDLING
+from action_annot.model.snapshot import PERSON, Entity
+
+NOBODY = -1
+Identity = tuple[str, str, int, int, int | None]
+"""What tells an interval from its track's others: kind, label, start, end, and the item or partner."""
+
+
+class Revision:
+    """A state's `origin` is the automatic track that it belongs to. `settled` holds stamps by origin."""
+
+    def __init__(self, automatic: Tables, rig: Rig) -> None:
+        self.automatic, self.rig = automatic, rig
+        self._automatic_courses: dict[int, Course] = {}
+        self._automatic_result = automatic.tracks(), automatic.intervals()
+        self.reset()
+
+    def reset(self) -> None:
+        """Back to the automatic result."""
+        tracks, intervals = self._automatic_result
+        self.tracks: dict[int, TrackSpan] = {track.track_id: track for track in tracks}
+        self.intervals: dict[int, dict[Identity, Interval]] = defaultdict(dict)
+        self.key_frames = KeyFrames()
+        self.settled: dict[int, list[int]] = defaultdict(list)
+        self._owners: dict[int, Ints] = {}
+        self._courses: dict[int, Course] = {}
+        self._last_id = max(self.tracks, default=0)
+        for interval in intervals:
+            self.add(interval)
+
+    @cached_property
+    def stamps_ns(self) -> Ints:
+        return np.array(self.automatic.stamps_ns())
+
+    def owner(self, origin: int, stamp_ns: int) -> int:
+        """Of the origin's state at a stamp, or the next. NOBODY if it was deleted."""
+        if (owners := self._owners.get(origin)) is None:
+            return origin
+        index = int(self._automatic_course(origin).stamps_ns.searchsorted(stamp_ns))
+        return int(owners[min(index, len(owners) - 1)])
+
+    def course(self, track_id: int) -> Course:
+        if track_id not in self._courses:
+            parts = [self._automatic_course(track_id).part(slice(0 if track_id in self._owners else None))]
+            parts += [self._automatic_course(one).part(own == track_id) for one, own in self._owners.items()]
+            self._courses[track_id] = Course.joined(parts)
+        return self._courses[track_id]
+
+    def revised(self, stamp_ns: int, automatic: Entity) -> Entity | None:
+        if not (track := self.tracks.get(self.owner(automatic.id, stamp_ns))):
+            return None
+        if automatic.id in self.key_frames:
+            automatic = self.key_frames.corrected(stamp_ns, automatic, self.rig)
+        return replace(
+            automatic,
+            id=track.track_id,
+            label=track.label,
+            skeleton=automatic.skeleton if track.label == PERSON else None,
+            posture=None,
+            source=automatic.source if track.source == BY_MODEL else track.source,
+        )
+
+    def add(self, interval: Interval) -> None:
+        self.intervals[interval.track_id][identity(interval)] = interval
+
+    def cut_out(self, interval: Interval, start_ns: int, end_ns: int) -> None:
+        """Leaves what lies before and after."""
+        del self.intervals[interval.track_id][identity(interval)]
+        for span in ((interval.start_ns, start_ns - 1), (end_ns + 1, interval.end_ns)):
+            self._add_part(interval, *span)
+
+    def classify(self, track_id: int, label: str, source: str) -> None:
+        self.tracks[track_id] = replace(self.tracks[track_id], label=label, source=source)
+        for interval in self._take_intervals({track_id}):
+            self._add_part(interval, interval.start_ns, interval.end_ns)
+
+    def new_track(self, like: int) -> int:
+        """It has no states until it is handed some."""
+        self._last_id += 1
+        self.tracks[self._last_id] = replace(self.tracks[like], track_id=self._last_id)
+        return self._last_id
+
+    def hand_over(self, takers: Mapping[int, int], start_ns: int = 0, skipped_ns: Ints | None = None) -> None:
+        """From a stamp on, the states and intervals of each track go to its taker, which may be NOBODY.
+
+        States at `skipped_ns` are deleted.
+        """
+        origins = {origin for giver in takers for origin in np.unique(self.course(giver).origins).tolist()}
+        for origin in origins:
+            stamps_ns = self._automatic_course(origin).stamps_ns
+            old = self._owners.get(origin, np.full(len(stamps_ns), origin))
+            new = self._owners[origin] = old.copy()
+            for giver, taker in takers.items():
+                given = (old == giver) & (stamps_ns >= start_ns)
+                new[given] = (
+                    taker
+                    if skipped_ns is None
+                    else np.where(np.isin(stamps_ns[given], skipped_ns), NOBODY, taker)
+                )
+        for track_id in {*takers, *takers.values()} - {NOBODY}:
+            self._courses.pop(track_id, None)
+            if len(stamps_ns := self.course(track_id).stamps_ns):
+                first_ns, last_ns = stamps_ns[[0, -1]].tolist()
+                self.tracks[track_id] = TrackSpan(
+                    track_id, self.tracks[track_id].label, first_ns, last_ns, BY_PERSON
+                )
+            else:
+                del self.tracks[track_id]
+        for one in self._take_intervals(set(takers)):
+            self._add_part(one, one.start_ns, min(one.end_ns, start_ns - 1))
+            other_id = one.object_id and takers.get(one.object_id, one.object_id)
+            handed = replace(one, track_id=takers.get(one.track_id, one.track_id), object_id=other_id)
+            for span in self._free(
+                handed, max(one.start_ns, start_ns), skipped_ns if one.track_id in takers else None
+            ):
+                self._add_part(handed, *span)
+
+    def _free(self, interval: Interval, start_ns: int, skipped_ns: Ints | None) -> Iterator[tuple[int, int]]:
+        """Its spans from a stamp on, between the skipped ones."""
+        if skipped_ns is not None:
+            for stamp_ns in skipped_ns[(skipped_ns >= start_ns) & (skipped_ns <= interval.end_ns)].tolist():
+                yield start_ns, stamp_ns - 1
+                start_ns = stamp_ns + 1
+        yield start_ns, interval.end_ns
+
+    def _take_intervals(self, ids: set[int]) -> list[Interval]:
+        """Removes those of these tracks, and those that refer to one."""
+        return [
+            own.pop(key)
+            for own in self.intervals.values()
+            for key, one in list(own.items())
+            if one.track_id in ids or one.object_id in ids
+        ]
+
+    def _add_part(self, whole: Interval, start_ns: int, end_ns: int) -> None:
+        """Unless its tracks are gone, or no longer of the classes that it needs."""
+        track, other = self.tracks.get(whole.track_id), self.tracks.get(whole.object_id or NOBODY)
+        if not track or track.label != PERSON or start_ns > end_ns:
+            return
+        if whole.object_id and (
+            not other or other is track or (whole.kind == HANDLING and other.label == PERSON)
+        ):
+            return
+        course = self.course(whole.track_id).between(start_ns, end_ns)
+        for part in course.interval(whole.track_id, whole.kind, whole.label, whole.object_id):
+            is_whole = identity(part) == identity(whole)
+            self.add(whole if is_whole else replace(part, source=whole.source, reviewed=whole.reviewed))
+
+    def _automatic_course(self, origin: int) -> Course:
+        if origin not in self._automatic_courses:
+            self._automatic_courses[origin] = self.automatic.course(origin)
+        return self._automatic_courses[origin]
+
+
+def identity(interval: Interval) -> Identity:
+    return interval.kind, interval.label, interval.start_ns, interval.end_ns, interval.object_id
