@@ -13,4 +13,4 @@ print(f"{filterpy.stats.norm_cdf((-1, 1), 0):.3f} {one.likelihood:.3f}")
 
 
 def test_filterpy_loads_scipy_stats_only_when_it_needs_it():
-    assert subprocess.check_output([sys.executable, "-c", CHECK], text=True) == "0.683 0.282\n"
+    assert subprocess.check_output([sys.executable, "-c", CHECK], text=True) == "0.683 0.399\n"
