@@ -1,7 +1,9 @@
 """What a user chooses for the offline run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 from action_annot.model.cell import Cell
 
@@ -19,3 +21,9 @@ class Options:
     end_s: float | None = None
     overwrite: bool = False
     scratch: Path | None = None
+
+    @classmethod
+    def stored(cls, meta: Mapping[str, Any]) -> Self:
+        """Those that made an annotation."""
+        background = meta["background"] and Path(meta["background"])
+        return cls(Cell.model_validate(meta["cell"]), background, meta.get("start_s"), meta.get("end_s"))

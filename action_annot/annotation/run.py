@@ -1,6 +1,7 @@
 """The offline run: a bag goes through the stages, into an annotation."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from math import inf
 from pathlib import Path
 from time import perf_counter
@@ -9,6 +10,7 @@ from action_annot.actions.repertoire import Repertoire
 from action_annot.actions.steady_postures import PostureRecogniser
 from action_annot.annotation.body_run import add_bodies
 from action_annot.annotation.completion import complete, describe
+from action_annot.annotation.inputs import Inputs
 from action_annot.annotation.options import Options
 from action_annot.annotation.prefetch import prefetched
 from action_annot.annotation.scenes import sampler, scene_of
@@ -51,6 +53,8 @@ def annotate(
         if not topic and (problem := recording.problem()):
             raise BagError(problem)
         with new_annotation(folder, overwrite=options.overwrite, scratch=options.scratch) as draft:
+            inputs = asdict(Inputs.of(options, bag_path))
+            draft.set_meta(inputs=inputs, start_s=options.start_s, end_s=options.end_s)
             if topic:
                 seconds = options.start_s or 0, inf if options.end_s is None else options.end_s
                 scene, summary.notes = Scene(Rig(()), {}, ()), add_bodies(bag, topic, cell, seconds, draft)

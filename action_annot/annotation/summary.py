@@ -6,6 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Lock
 from time import perf_counter
+from typing import Any
+
+_lock = Lock()
 
 
 @dataclass
@@ -24,29 +27,28 @@ class Summary:
     stages: dict[str, StageCost] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        self._lock = Lock()
-
     @contextmanager
     def stage(self, name: str) -> Iterator[Counter[str]]:
         """Times a stretch of work, on any thread. Gives a counter for what it made."""
         counts, start = Counter[str](), perf_counter()
         yield counts
-        with self._lock:
+        with _lock:
             cost = self.stages.setdefault(name, StageCost())
             cost.seconds += perf_counter() - start
             cost.counts.update(counts)
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, Any]:
         stages = {
             name: {"seconds": cost.seconds, "counts": cost.counts} for name, cost in self.stages.items()
         }
-        return {key: value for key, value in vars(self).items() if key != "_lock"} | {"stages": stages}
+        return vars(self) | {"stages": stages}
+
+    @property
+    def headline(self) -> str:
+        return f"{self.frame_sets} frame sets, {self.duration_s:.1f} s of recording, in {self.wall_s:.1f} s"
 
     def __str__(self) -> str:
-        lines = [
-            f"{self.frame_sets} frame sets, {self.duration_s:.1f} s of recording, in {self.wall_s:.1f} s"
-        ]
+        lines = [self.headline]
         for name, cost in self.stages.items():
             counts = ", ".join(f"{what} {count:,}" for what, count in cost.counts.items())
             lines.append(f"  {name:<13}{cost.seconds:7.2f} s  {counts}".rstrip())

@@ -1,17 +1,24 @@
 """The `annotate` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from action_annot.cli.console import note, progress_bar
 from action_annot.cli.options import BackgroundSource, CellFile, ExampleFolder, ModelFile, read_cell
-from action_annot.model.errors import OutputError
+
+if TYPE_CHECKING:
+    from action_annot.batch.job import Outcome
 
 
 def annotate(
-    bags: Annotated[list[Path], Argument(metavar="BAG...", help="rosbag2 folders, or .mcap or .db3 files.")],
+    bags: Annotated[
+        list[Path],
+        Argument(
+            metavar="BAG...", help="Recordings, or folders to search for them. Annotations are relabelled."
+        ),
+    ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="DIR", help="Each annotation goes to DIR/<bag name>/.")
     ] = Path("annotations"),
@@ -21,30 +28,38 @@ def annotate(
     examples: ExampleFolder = None,
     start: Annotated[float | None, Option(help="Skip to this many seconds after the first image.")] = None,
     end: Annotated[float | None, Option(help="Stop this many seconds after the first image.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing annotation.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Redo what is up to date, too.")] = False,
+    jobs: Annotated[
+        int | None, Option("--jobs", "-j", min=1, help="Bags at a time.", show_default="one for each core")
+    ] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Find the people and objects in recordings, with their skeletons, postures and actions."""
-    from action_annot.perception.blazepose import BlazePose
-
-    network = BlazePose()  # It loads while the rest is imported.
-
-    from action_annot.annotation import run
     from action_annot.annotation.options import Options
-    from action_annot.annotation.writer import check_free
-    from action_annot.sensors.bag import bag_name, bag_parts
+    from action_annot.batch.plan import plan
+    from action_annot.batch.run import carry_out, refuse_failures, table
 
-    options = Options(read_cell(cell, model, examples), background, start, end, overwrite)
-    jobs: dict[Path, Path] = {}
-    for bag in bags:
-        bag_parts(bag)
-        folder = output / bag_name(bag)
-        if folder in jobs:
-            raise OutputError(f"{jobs[folder]} and {bag} would both go to {folder}. Give each its own -o.")
-        check_free(folder, overwrite)
-        jobs[folder] = bag
-    for folder, bag in jobs.items():
-        with progress_bar(f"Annotating {folder.name}") as progress:
-            summary = run.annotate(bag, folder, options, network, progress)
-        for text in summary.notes:
-            note(text)
-        print(f"{folder}: {summary}")
+    steps = plan(bags, output, Options(read_cell(cell, model, examples), background, start, end, overwrite))
+    is_single = len(steps) == 1
+    with progress_bar(f"Annotating {steps[0].source.name}" if is_single else "Annotating") as progress:
+        outcomes = carry_out(steps, jobs, scheduler, progress, (lambda _: None) if is_single else _log)
+    if not is_single:
+        print(*table(outcomes), sep="\n", flush=True)
+    refuse_failures(outcomes)
+    if is_single:
+        _show(outcomes[0])
+
+
+def _log(outcome: "Outcome") -> None:
+    summary = outcome.summary
+    note(f"{outcome.source}: {outcome.status}" + (f", {summary.headline}" if summary else ""))
+    for text in outcome.notes:
+        note(f"  {text}")
+
+
+def _show(outcome: "Outcome") -> None:
+    if outcome.summary and outcome.reason:
+        note(f"{outcome.status.capitalize()} ({outcome.reason}).")
+    for text in outcome.notes:
+        note(text)
+    print(f"{outcome.folder}: {outcome.summary or 'up to date, skipped'}")

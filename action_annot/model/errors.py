@@ -43,3 +43,11 @@ class OutputError(ActionAnnotError):
 
 class GraphError(ActionAnnotError):
     """The ROS graph cannot start, or cannot go on."""
+
+
+class ClusterError(ActionAnnotError):
+    """A Dask cluster cannot be used."""
+
+
+class BatchError(ActionAnnotError):
+    """Recordings of a batch failed. The others are done."""

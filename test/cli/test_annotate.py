@@ -1,5 +1,4 @@
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -33,6 +32,7 @@ def test_a_run_leaves_a_store_a_background_a_timeline_and_a_summary(command, sho
     assert sorted(path.name for path in folder.iterdir()) == [
         "annotation.sqlite",
         "background.npz",
+        "index.npz",
         "timeline.png",
     ]
     walking_bgr = (115, 158, 0)
@@ -87,11 +87,6 @@ def test_a_bag_without_depth_lists_its_topics(command, tmp_path):
     assert "/cam1/color/image_raw/compressed, /tf_static" in message
 
 
-def test_two_bags_of_one_name_are_refused_before_any_work(command, short_walk, tmp_path):
-    twin = shutil.copytree(short_walk, tmp_path / "other" / "walker")
-    assert "would both go to" in refusal(command("annotate", short_walk, twin, "-o", tmp_path / "out"))
-
-
 def test_a_bag_is_never_overwritten_by_its_annotation(command, short_walk):
     assert "not an annotation" in refusal(
         command("annotate", short_walk, "-o", short_walk.parent, "--overwrite")
@@ -112,6 +107,8 @@ def test_a_killed_run_leaves_nothing_that_looks_finished(simulated, command, tmp
     assert process.returncode != 0
     assert [path.name[:19] for path in tmp_path.iterdir()] == [".walker.unfinished."] * left
     assert command("export", drafts[0].parent, "-o", tmp_path / "out.jsonl").code == 1
+    assert command("annotate", tmp_path / "absent", "-o", tmp_path).code == 1
+    assert not list(tmp_path.iterdir())
 
 
 def test_inspect_reports_as_text_and_as_json(command, short_walk):

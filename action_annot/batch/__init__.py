@@ -1,0 +1,1 @@
+"""Annotating many recordings: what needs doing, and who does it."""

@@ -1,0 +1,64 @@
+"""Carrying out a plan."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+
+from action_annot.batch.job import Finished, Job, Outcome
+from action_annot.batch.plan import Step
+from action_annot.batch.pool import in_processes
+from action_annot.model.errors import BatchError
+from action_annot.model.staging import clear_leftovers
+
+_TICKS = 1000
+
+
+def carry_out(
+    steps: Sequence[Step],
+    processes: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    on_done: Callable[[Outcome], None] = lambda outcome: None,
+) -> list[Outcome]:
+    """The outcomes in the order of the steps. A single step runs in this process, and may raise."""
+    jobs, done = [step for step in steps if isinstance(step, Job)], dict[int, Outcome]()
+
+    def report(running: float) -> None:
+        progress(round(_TICKS * (len(done) + running)), _TICKS * len(jobs))
+
+    finished: Finished
+    if scheduler and jobs:
+        from action_annot.batch.cluster import on_cluster
+
+        finished = on_cluster(jobs, scheduler)
+    elif len(steps) > 1:
+        finished = in_processes(jobs, processes, report)
+    else:
+        finished = ((job, job.run(progress)) for job in jobs)
+    with closing(finished):
+        for job, outcome in finished:
+            done[id(job)] = outcome
+            report(0)
+            on_done(outcome)
+    for output in {job.folder.parent for job in jobs}:
+        clear_leftovers(output)
+    return [done[id(step)] if isinstance(step, Job) else step for step in steps]
+
+
+def refuse_failures(outcomes: Sequence[Outcome]) -> None:
+    if failed := [one for one in outcomes if one.status == "failed"]:
+        head = f"{len(failed)} of {len(outcomes)} failed, first {failed[0].source}: " * (len(outcomes) > 1)
+        raise BatchError(head + failed[0].reason)
+
+
+def table(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    """Failures come last, where they are seen."""
+    rows = [("Result", "Source", "Annotation", "")]
+    for one in sorted(outcomes, key=lambda one: one.status == "failed"):
+        remark = " ".join(one.reason.splitlines()) + f"; edits that no longer fit: {len(one.losses)}" * bool(
+            one.losses
+        )
+        rows.append((one.status, str(one.source), str(one.folder or "-"), remark))
+    widths = [max(len(row[column]) for row in rows) for column in range(3)]
+    yield from ("  ".join(map(str.ljust, row, [*widths, 0])).rstrip() for row in rows)
+    yield ", ".join(f"{count} {status}" for status, count in Counter(row[0] for row in rows[1:]).items())
