@@ -16,11 +16,11 @@ from action_annot.model.arrays import NS_PER_S, Floats, Image
 from action_annot.model.camera import Camera, Intrinsics, Sensor
 from action_annot.model.errors import BagError
 from action_annot.model.transforms import LINK_FROM_OPTICAL
+from action_annot.wire.png import encode_depth_png
 
 Storage = Literal["mcap", "sqlite3"]
 
 JPEG_QUALITY = 90
-_FAST_PNG = (cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE)
 _COMPRESSED_DEPTH_HEADER = np.zeros(12, np.uint8)
 _UNSET = interfaces.QosTime(0, 0)
 _LATCHED = interfaces.Qos(
@@ -180,7 +180,7 @@ class BagWriter:
 
 
 def _compress_depth(depth: Image) -> tuple[str, str, Image]:
-    png = cv2.imencode(".png", depth, _FAST_PNG)[1].ravel()
+    png = np.frombuffer(encode_depth_png(depth), np.uint8)
     return "/compressedDepth", "16UC1; compressedDepth png", np.concatenate([_COMPRESSED_DEPTH_HEADER, png])
 
 

@@ -9,8 +9,9 @@ import open3d as o3d
 
 from action_annot.model.arrays import Floats, Image, Ints, Mask
 from action_annot.model.camera import Camera
+from action_annot.model.kernel import kernel
 from action_annot.model.snapshot import PixelBox
-from action_annot.simulation.mesh import Mesh, merge, unit
+from action_annot.simulation.mesh import Mesh, merge
 from action_annot.simulation.room import wear
 
 AMBIENT = 0.5
@@ -48,7 +49,7 @@ class Stage:
     def __init__(self, meshes: Sequence[Mesh]) -> None:
         whole = merge(meshes)
         self.bounds = [mesh.bounds for mesh in meshes]
-        self._faces = whole.faces
+        self._faces = whole.faces.astype(np.int64, copy=False)
         self._owners = np.repeat(np.arange(len(meshes)), [len(mesh.faces) for mesh in meshes])
         light = AMBIENT + np.maximum(whole.normals @ LIGHTS.T, 0).sum(axis=1, keepdims=True)
         self._surface = np.column_stack([255 * whole.colours * light, whole.dropout]).astype(np.float32)
@@ -59,16 +60,45 @@ class Stage:
 
     def cast(self, rays: Floats, nearer_than: Floats) -> tuple[Mask, Floats, Floats, Floats, Ints]:
         """Which rays (..., 6) hit within a depth (...); for those, depth, colour, dropout and owner."""
-        found = self._scene.cast_rays(_tensor(rays, np.float32))
-        depth = found["t_hit"].numpy()
-        hit = depth < nearer_than
-        faces = found["primitive_ids"].numpy()[hit]
-        u, v = found["primitive_uvs"].numpy()[hit].T
-        shares = np.column_stack([1 - u - v, u, v])
-        surface = np.einsum("nk,nkc->nc", shares, self._surface[self._faces[faces]])
-        cosine = abs((found["primitive_normals"].numpy()[hit] * unit(rays[hit][:, 3:])).sum(axis=1))
-        dropout = np.maximum(surface[:, 3], np.interp(cosine, GRAZING_COSINES, [1, 0]))
-        return hit, depth[hit], surface[:, :3], dropout, self._owners[faces]
+        rays = np.ascontiguousarray(rays, np.float32)
+        found = {
+            name: tensor.numpy() for name, tensor in self._scene.cast_rays(_tensor(rays, np.float32)).items()
+        }
+        hit = found["t_hit"] < nearer_than
+        faces = found["primitive_ids"][hit]
+        surface, cosines = _shaded(
+            np.flatnonzero(hit),
+            self._faces.take(faces, axis=0),
+            found["primitive_uvs"].reshape(-1, 2),
+            found["primitive_normals"].reshape(-1, 3),
+            rays.reshape(-1, 6),
+            self._surface,
+        )
+        dropout = np.maximum(surface[:, 3], np.interp(cosines, GRAZING_COSINES, [1, 0]))
+        return hit, found["t_hit"][hit], surface[:, :3], dropout, self._owners[faces]
+
+
+@kernel("Tuple((f4[:, ::1], f4[::1]))(i8[::1], i8[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1])")
+def _shaded(
+    hits: Ints, faces: Ints, places: Floats, normals: Floats, rays: Floats, at_vertices: Floats
+) -> tuple[Floats, Floats]:
+    """For the rays that hit these `faces` (n, 3): the vertices' values there, and the cosine of incidence."""
+    values = np.empty((len(hits), at_vertices.shape[1]), np.float32)
+    cosines = np.empty(len(hits), np.float32)
+    for index, ray in enumerate(hits):
+        u, v, (first, second, third) = places[ray, 0], places[ray, 1], faces[index]
+        for k in range(values.shape[1]):
+            values[index, k] = (
+                (np.float32(1) - u - v) * at_vertices[first, k]
+                + u * at_vertices[second, k]
+                + v * at_vertices[third, k]
+            )
+        x, y, z = rays[ray, 3], rays[ray, 4], rays[ray, 5]
+        length = np.sqrt(x * x + y * y + z * z)
+        cosines[index] = abs(
+            normals[ray, 0] * (x / length) + normals[ray, 1] * (y / length) + normals[ray, 2] * (z / length)
+        )
+    return values, cosines
 
 
 class Renderer:

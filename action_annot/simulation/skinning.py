@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from action_annot.model.arrays import Floats
 from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 from action_annot.simulation.body import Body, Segment
-from action_annot.simulation.mesh import Mesh, unit
+from action_annot.simulation.mesh import Mesh, cross, unit
 
 FORWARD, LEFT, UP = np.eye(3)
 ANKLE_TO_TOE_M = 0.18
@@ -45,7 +45,7 @@ def frame(along: Floats, side: Floats) -> Floats:
     """The rotation (3, 3) whose first column is `along` and whose second is nearest to `side`."""
     along = unit(along)
     side = unit(side - along * (side @ along))
-    return np.column_stack([along, side, np.cross(along, side)])
+    return np.column_stack([along, side, cross(along, side)])
 
 
 def trunk_turn(body: Body, joints: Floats, pair: list[Joint]) -> Floats:
@@ -70,7 +70,7 @@ def _segments(body: Body, pose: Pose) -> tuple[Floats, list[Joint]]:
     turns = [pelvis, pelvis, chest, chest, nod @ chest]
     anchors = [Joint.PELVIS, Joint.PELVIS, Joint.NECK, Joint.NECK, Joint.HEAD]
     for arm in map(list, zip(SHOULDERS, ELBOWS, WRISTS, strict=True)):
-        hinge = np.cross(*np.diff(rest[arm], axis=0))
+        hinge = cross(*np.diff(rest[arm], axis=0))
         upper, lower = _limb(rest[arm], joints[arm], hinge, chest, -LEFT)
         turns += [upper, lower, lower]
         anchors += arm
@@ -85,7 +85,7 @@ def _segments(body: Body, pose: Pose) -> tuple[Floats, list[Joint]]:
 def _limb(rest: Floats, posed: Floats, rest_hinge: Floats, trunk: Floats, hinge_down: Floats) -> list[Floats]:
     """The rotations of a limb's two bones. `hinge_down` is its hinge's axis when it hangs, at rest."""
     rest_bones, bones = unit(np.diff(rest, axis=0)), unit(np.diff(posed, axis=0))
-    bent = np.cross(*bones)
+    bent = cross(*bones)
     # A straight limb does not show its twist, so there it takes the least twist from hanging down.
     relaxed = swing(trunk @ -UP, bones[0]) @ trunk @ hinge_down
     shown = np.interp(np.arccos(np.clip(bones[0] @ bones[1], -1, 1)), [0.15, 0.5], [0, 1])
@@ -97,8 +97,8 @@ def _limb(rest: Floats, posed: Floats, rest_hinge: Floats, trunk: Floats, hinge_
 
 def _foot(shin: Floats, knee_hinge: Floats, lift_m: float) -> Floats:
     """The foot is square to the shin, unless that would put its toes through the ground."""
-    toes = unit(np.cross(shin, knee_hinge))
+    toes = unit(cross(shin, knee_hinge))
     lowest = -np.clip(lift_m / ANKLE_TO_TOE_M, 0, 1)
     if toes[2] < lowest:
-        toes = np.sqrt(1 - lowest**2) * unit(np.cross(knee_hinge, UP)) + lowest * UP
+        toes = np.sqrt(1 - lowest**2) * unit(cross(knee_hinge, UP)) + lowest * UP
     return frame(toes, knee_hinge)

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from action_annot.model.arrays import Floats
 from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 from action_annot.simulation.body import Body
-from action_annot.simulation.mesh import unit
+from action_annot.simulation.mesh import cross, unit
 from action_annot.simulation.skinning import LEFT, Pose
 
 SIDES = np.array([1.0, -1.0])
@@ -57,7 +57,7 @@ class Stance:
             place_arm(body, joints, side, left, reach)
             reach = self.ankles[side] - joints[HIPS[side]]
             leg = HIPS[side], KNEES[side], ANKLES[side]
-            _reach(body, joints, leg, reach, unit(np.cross(reach, left)) + 0.1 * outward)
+            _reach(body, joints, leg, reach, unit(cross(reach, left)) + 0.1 * outward)
         return Pose(joints, posture, self.ground_z)
 
 
@@ -66,7 +66,7 @@ def place_arm(
 ) -> None:
     """Puts the point `beyond_m` past a wrist at `reach` (3,) from its shoulder. `left` (3,) is the body's."""
     arm = SHOULDERS[side], ELBOWS[side], WRISTS[side]
-    _reach(body, joints, arm, reach, unit(np.cross(left, reach)) + 0.35 * (SIDES[side] * left), beyond_m)
+    _reach(body, joints, arm, reach, unit(cross(left, reach)) + 0.35 * (SIDES[side] * left), beyond_m)
 
 
 def _reach(

@@ -1,4 +1,4 @@
-"""Depth from PNG. With libdeflate, it takes under half of libpng's time, and lets other threads run."""
+"""Depth as PNG. With libdeflate, it takes under half of libpng's time, and lets other threads run."""
 
 import struct
 from collections.abc import Iterator
@@ -44,6 +44,19 @@ def decode_depth_png(data: Any) -> Image:
     return _unfiltered(rows)
 
 
+def encode_depth_png(depth: Image) -> bytes:
+    """Every row gets the Paeth filter, as most do in what ROS writes."""
+    height, width = depth.shape
+    stream = deflate.zlib_compress(_filtered(np.ascontiguousarray(depth, np.uint16)), 1)
+    header = struct.pack(">II", width, height) + _GREY_16_BITS_NOT_INTERLACED
+    return _SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", stream) + _chunk(b"IEND", b"")
+
+
+def _chunk(kind: bytes, content: bytes | bytearray) -> bytes:
+    checksum = deflate.crc32(kind + content).to_bytes(_CHECKSUM_BYTES)
+    return _CHUNK.pack(len(content), kind) + content + checksum
+
+
 def _pixel_chunks(data: memoryview) -> Iterator[memoryview]:
     """Their checksums are skipped: the stream in them has its own."""
     start = len(_SIGNATURE)
@@ -82,3 +95,17 @@ def _unfiltered(rows: Image) -> Image:
             row[column], corner_high, corner_low = high << 8 | low, above_high, above_low
         above = row
     return pixels
+
+
+@kernel("u1[:, ::1](Array(u2, 2, 'C', readonly=True))")
+def _filtered(pixels: Image) -> Image:
+    height, width = pixels.shape
+    rows, padded = np.full((height, 1 + 2 * width), _PAETH, np.uint8), np.zeros((2, 2 + 2 * width), np.uint8)
+    for index in range(height):
+        errors, row, above = rows[index, 1:], padded[index % 2], padded[1 - index % 2]
+        for column in range(width):
+            row[2 * column + 2], row[2 * column + 3] = pixels[index, column] >> 8, pixels[index, column]
+        for at in range(2 * width):
+            left, over, corner = np.int64(row[at]), np.int64(above[at + 2]), np.int64(above[at])
+            errors[at] = row[at + 2] - _prediction(_PAETH, left, over, corner)
+    return rows

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from action_annot.model.errors import MessageError
-from action_annot.wire.png import decode_depth_png, is_depth_png
+from action_annot.wire.png import decode_depth_png, encode_depth_png, is_depth_png
 
 
 def chunk(kind, content):
@@ -32,6 +32,12 @@ def test_every_filter_gives_what_libpng_gives(first, width, spread):
     data = png(random_rows([first, *[4, 4, 3, 2, 4, 1, 4, 0] * 20], width, spread))
     assert is_depth_png(data)
     assert np.array_equal(decode_depth_png(data), cv2.imdecode(np.frombuffer(data, np.uint8), -1))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (37, 301)])
+def test_libpng_reads_what_is_written(shape):
+    depth = np.random.default_rng(0).integers(2**16, size=shape, dtype=np.uint16)
+    assert np.array_equal(cv2.imdecode(np.frombuffer(encode_depth_png(depth), np.uint8), -1), depth)
 
 
 @pytest.mark.parametrize("pixels", [np.ones((4, 4), np.uint8), np.ones((4, 4, 3), np.uint16)])
