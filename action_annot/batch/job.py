@@ -10,6 +10,7 @@ from action_annot.annotation.inputs import Inputs
 from action_annot.annotation.options import Options
 from action_annot.annotation.store import Annotation
 from action_annot.annotation.summary import Summary
+from action_annot.model.device import chosen_device
 from action_annot.model.errors import ActionAnnotError, OutputError, StoreError
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class Job:
             from action_annot.annotation.relabelling import relabel
 
             return relabel(self.folder, self.options, self.source if self.source_is_bag else None)
-        network = _network()  # It loads while the rest is imported.
+        network = _network(self.options.cell.pose_network)  # It loads while the rest is imported.
 
         from action_annot.annotation.run import annotate
 
@@ -99,11 +100,11 @@ class Job:
 Finished = Generator[tuple[Job, Outcome], None, None]
 
 
-def _network() -> "PoseNetwork":
+def _network(name: str | None) -> "PoseNetwork":
     """One for each thread, kept from job to job."""
-    from action_annot.perception.blazepose import BlazePose
+    from action_annot.perception.pose_choice import load_pose_network
     from action_annot.perception.weights import weights_folder
 
-    if getattr(_kept, "weights", None) != weights_folder():
-        _kept.network, _kept.weights = BlazePose(), weights_folder()
+    if getattr(_kept, "choice", None) != (choice := (name, weights_folder(), chosen_device())):
+        _kept.network, _kept.choice = load_pose_network(name), choice
     return _kept.network

@@ -3,10 +3,19 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from action_annot.cli.console import note, progress_bar
-from action_annot.cli.options import BackgroundSource, CellFile, ExampleFolder, ModelFile, read_cell
+from action_annot.cli.options import (
+    BackgroundSource,
+    CellFile,
+    DeviceChoice,
+    ExampleFolder,
+    ModelFile,
+    read_cell,
+    use_device,
+)
+from action_annot.model.device import VARIABLE
 
 if TYPE_CHECKING:
     from action_annot.batch.job import Outcome
@@ -33,12 +42,16 @@ def annotate(
         int | None, Option("--jobs", "-j", min=1, help="Bags at a time.", show_default="one for each core")
     ] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    device: DeviceChoice = None,
 ) -> None:
     """Find the people and objects in recordings, with their skeletons, postures and actions."""
     from action_annot.annotation.options import Options
     from action_annot.batch.plan import plan
     from action_annot.batch.run import carry_out, refuse_failures, table
 
+    if device and scheduler:
+        raise BadParameter(f"Dask workers choose their own. Set {VARIABLE} there.", param_hint="--device")
+    use_device(device)
     steps = plan(bags, output, Options(read_cell(cell, model, examples), background, start, end, overwrite))
     is_single = len(steps) == 1
     with progress_bar(f"Annotating {steps[0].source.name}" if is_single else "Annotating") as progress:

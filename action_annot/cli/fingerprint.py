@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from action_annot.cli.options import CellFile, read_cell
+from action_annot.cli.options import CellFile, DeviceChoice, read_cell, use_device
 from action_annot.model.staging import staged
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def fingerprint(
     tool: Annotated[str | None, Option(metavar="NAME", help="The tool in hand, to narrow the tasks.")] = None,
     cell_path: CellFile = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each task.")] = False,
+    device: DeviceChoice = None,
 ) -> None:
     """Find the tool tasks in a clip, and describe the mark that each leaves on its work plane."""
     from action_annot.actions.tools.offline import fingerprints_of
@@ -33,6 +34,7 @@ def fingerprint(
         raise BadParameter(f"{output} must end in one of {', '.join(_PICTURES)}.", param_hint="--output")
     if tool is not None and not tasks_of(tool):
         raise BadParameter(f"{tool!r} is none of {', '.join(KNOWN_TOOLS)}.", param_hint="--tool")
+    use_device(device)
     cell = read_cell(cell_path)
     uses = fingerprints_of(read_clip(clip_path), cell.settings.tools, list(cell.planes.values()), tool)
     if output:

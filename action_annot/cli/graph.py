@@ -8,7 +8,15 @@ from typing import Annotated
 from typer import Option
 
 from action_annot.cli.console import note
-from action_annot.cli.options import BackgroundSource, CellFile, ExampleFolder, ModelFile, read_cell
+from action_annot.cli.options import (
+    BackgroundSource,
+    CellFile,
+    DeviceChoice,
+    ExampleFolder,
+    ModelFile,
+    read_cell,
+    use_device,
+)
 from action_annot.model.errors import BackgroundError, GraphError
 from action_annot.nodes.environment import node_environment
 from action_annot.nodes.supervisor import run_graph
@@ -36,6 +44,7 @@ def graph(
         bool, Option("--network", help="Follow the ROS settings for reaching other hosts.")
     ] = False,
     sim_time: Annotated[bool, Option("--use-sim-time", help="Follow /clock.")] = False,
+    device: DeviceChoice = None,
 ) -> None:
     """Run the ROS 2 nodes, on the sensors' drivers or on a bag. They talk on this host only."""
     if not find_spec("rclpy"):
@@ -50,6 +59,7 @@ def graph(
         raise BackgroundError(
             f"{background} does not exist. Give an empty bag, an annotation or a saved background."
         )
+    use_device(device)
     has_body_tracker = bool(read_cell(cell).body_tracker.topic)
     nodes = nodes_for(replay=bool(bag), record=bool(bag or output), has_body_tracker=has_body_tracker)
     if bag:

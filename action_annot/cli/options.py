@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
+
+from action_annot.model.device import VARIABLE, Device, chosen_device
 
 if TYPE_CHECKING:
     from action_annot.model.cell import Cell
@@ -28,6 +31,19 @@ ExampleFolder = Annotated[
     Path | None,
     Option("--examples", metavar="FOLDER", help="Has a sub-folder of example clips for each label."),
 ]
+DeviceChoice = Annotated[
+    Device | None, Option("--device", help="Where the networks run.", show_default=f"${VARIABLE}, or cpu")
+]
+
+
+def use_device(device: Device | None) -> None:
+    """For this process and those that it starts. Refuses a GPU that cannot be used, before any work."""
+    if device:
+        os.environ[VARIABLE] = device
+    if chosen_device() == Device.CUDA:
+        from action_annot.actions.recogniser import Recogniser
+
+        Recogniser.load()
 
 
 def read_cell(path: Path | None, model: Path | None = None, examples: Path | None = None) -> "Cell":

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
+from action_annot.cli.options import DeviceChoice, use_device
 from action_annot.model.errors import OutputError
 
 
@@ -15,6 +16,7 @@ def predict(
         Path | None,
         Option("--output", "-o", metavar="FILE.npz", show_default="the clip's name, with .predicted.npz"),
     ] = None,
+    device: DeviceChoice = None,
 ) -> None:
     """Predict each joint of a clip from the frames so far, with a 95% radius."""
     from action_annot.actions.clip_forecast import predict_clip
@@ -23,6 +25,7 @@ def predict(
 
     if not 0 <= horizon <= HORIZONS_S[-1]:
         raise BadParameter(f"give 0 to {HORIZONS_S[-1]:g} seconds, not {horizon:g}.", param_hint="--horizon")
+    use_device(device)
     seen = read_clip(clip)
     output = output or Path(f"{clip.stem}.predicted.npz")
     if output.exists() and output.samefile(clip):

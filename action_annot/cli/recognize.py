@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from action_annot.cli.options import ExampleFolder, ModelFile
+from action_annot.cli.options import DeviceChoice, ExampleFolder, ModelFile, use_device
 from action_annot.model.labels import Recognition
 
 if TYPE_CHECKING:
@@ -20,12 +20,14 @@ def recognize(
     examples: ExampleFolder = None,
     labels: Annotated[str, Option(metavar="A,B", help="Choose among these labels only.")] = "",
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each clip.")] = False,
+    device: DeviceChoice = None,
 ) -> None:
     """Say what is done in clips of skeletons, and when."""
     if model and examples:
         raise BadParameter("Give --model or --examples, not both.")
     from action_annot.sensors.clip_file import read_clip
 
+    use_device(device)
     judge, choices = _judge(model, examples), [name.strip() for name in labels.split(",") if name.strip()]
     for path in clips:
         record = _record(path, judge(read_clip(Path(path)), choices))

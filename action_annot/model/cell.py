@@ -184,6 +184,7 @@ class Cell(Section):
     parked: dict[str, Box] = Field(default_factory=dict)
     items: dict[Annotated[str, AfterValidator(_is_no_class)], ItemEntry] = Field(default_factory=dict)
     naming: Naming = Naming()
+    pose_network: HubModel | None = None
     planes: dict[str, WorkPlane] = Field(default_factory=dict)
     meshes: dict[str, MeshEntry] = Field(default_factory=dict)
     actions: ActionSources = ActionSources()

@@ -25,6 +25,10 @@ class WeightsError(ActionAnnotError):
     """A network's weights are missing or damaged."""
 
 
+class DeviceError(ActionAnnotError):
+    """The networks cannot run where they were asked to."""
+
+
 class StoreError(ActionAnnotError):
     """An annotation cannot be opened or written."""
 

@@ -19,7 +19,7 @@ from action_annot.nodes.messages import types
 from action_annot.nodes.parameters import declare_path
 from action_annot.nodes.scene_message import scene_message
 from action_annot.perception.background_file import load_background, save_background
-from action_annot.perception.blazepose import BlazePose
+from action_annot.perception.pose_choice import load_pose_network
 from action_annot.perception.robot_body import bodies_of
 from action_annot.perception.scene import Scene
 from action_annot.perception.scene_lesson import SceneLesson
@@ -44,7 +44,7 @@ class BackgroundSegmentation(GraphNode):
             self, "background", "A saved background, an annotation, or an empty bag."
         )
         self._path = self._default_path
-        self._network = BlazePose()
+        self._network = load_pose_network(self.cell.pose_network)
         bodies_of(self.cell.robots)  # Refuses a bad mesh before the first frame set.
         self._foreground, self._scenes = self.publisher("foreground"), self.publisher("scene")
         self._input_epoch, self._epoch = 0, 0

@@ -7,8 +7,8 @@ from action_annot.nodes.base import GraphNode
 from action_annot.nodes.join import Join, Parts
 from action_annot.nodes.messages import types
 from action_annot.nodes.scene_message import scene_from
-from action_annot.perception.blazepose import BlazePose
 from action_annot.perception.item_models import load_item_models
+from action_annot.perception.pose_choice import load_pose_network
 from action_annot.perception.pose_stage import PoseStage
 from action_annot.sensors.decoding import Decoder
 from action_annot.wire.basics import origin_from
@@ -23,7 +23,7 @@ class SkeletonInference(GraphNode):
         # Where the cores run short, skeletons skip frame sets and tracks do not. Later threads inherit this.
         os.nice(_NICENESS)
         super().__init__(name, ["skeletons", "tools", "items"])
-        self._network, self._items = BlazePose(), load_item_models(self.cell)
+        self._network, self._items = load_pose_network(self.cell.pose_network), load_item_models(self.cell)
         self._skeletons = self.publisher("skeletons")
         self._epoch = self._scene_epoch = 0
         self._early: Parts | None = None

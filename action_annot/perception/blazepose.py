@@ -1,14 +1,17 @@
-"""Google's BlazePose, run with OpenVINO."""
+"""Google's BlazePose, run with OpenVINO, or on a GPU with ONNX Runtime."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from scipy.special import expit
 
-from action_annot.model.arrays import Floats
+from action_annot.model.arrays import Floats, Image
+from action_annot.model.device import Device, chosen_device
+from action_annot.perception.cuda import load_on_gpu
 from action_annot.perception.pose_network import CropOf, Detection, Landmarks
 from action_annot.perception.runtime import ov
 from action_annot.perception.weights import DETECTOR, LANDMARKS, weights_path
@@ -31,53 +34,69 @@ _ANCHORS = np.concatenate(
 )
 
 
+Runner = Callable[[Iterable[Image]], list[list[Floats]]]
+"""From RGB images to the outputs for each."""
+
+
 class BlazePose:
     """The networks load in the background, so that other start-up work goes on meanwhile."""
 
     def __init__(self) -> None:
         landmarks, detector = weights_path(LANDMARKS), weights_path(DETECTOR)
-        loader = ThreadPoolExecutor(1)
-        self._detector = loader.submit(_Network, str(detector), (0, 1), _DETECTOR_PX, lowest=-1)
-        self._landmarks = loader.submit(_Network, str(landmarks), (0, 1, 3, 4), _LANDMARKS_PX, lowest=0)
+        runner, loader = _on_gpu if chosen_device() == Device.CUDA else _on_cpu, ThreadPoolExecutor(1)
+        self._detector = loader.submit(lambda: runner(_read(detector, (0, 1), lowest=-1)))
+        self._landmarks = loader.submit(lambda: runner(_read(landmarks, (0, 1, 3, 4), lowest=0)))
         loader.shutdown(wait=False)
 
     def estimate(self, crops: Sequence[CropOf]) -> list[Landmarks]:
-        return [_landmarks(*outputs) for outputs in self._landmarks.result().run(crops)]
+        return [_landmarks(*outputs) for outputs in _run(self._landmarks, crops, _LANDMARKS_PX)]
 
     def detect(self, crops: Sequence[CropOf]) -> list[list[Detection]]:
-        return [_detections(*outputs) for outputs in self._detector.result().run(crops)]
+        return [_detections(*outputs) for outputs in _run(self._detector, crops, _DETECTOR_PX)]
 
 
-class _Network:
-    """Takes RGB from `lowest` to 1, and computes only the `outputs` asked for."""
+def _run(runner: Future[Runner], crops: Sequence[CropOf], side_px: int) -> list[list[Floats]]:
+    images = (cv2.cvtColor(crop.cut(image, side_px), cv2.COLOR_BGR2RGB) for image, crop in crops)
+    return runner.result()(images) if crops else []
 
-    def __init__(self, path: str, outputs: Sequence[int], side_px: int, lowest: int) -> None:
-        core = ov.Core()
-        whole = core.read_model(path)
-        steps = ov.preprocess.PrePostProcessor(
-            ov.Model([whole.get_results()[index] for index in outputs], whole.get_parameters())
-        )
-        steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
-        scale = 255 / (1 - lowest)
-        steps.input().preprocess().convert_element_type(ov.Type.f32).mean(-lowest * scale).scale(scale)
-        # One thread for each crop: these networks are too small to gain from more.
-        options = {"NUM_STREAMS": 2, "INFERENCE_NUM_THREADS": 2, "ENABLE_CPU_PINNING": False}
-        self._model = core.compile_model(steps.build(), "CPU", options)
-        self._side_px = side_px
-        self._requests: list[Any] = []
 
-    def run(self, crops: Sequence[CropOf]) -> list[list[Floats]]:
-        while len(self._requests) < len(crops):
-            self._requests.append(self._model.create_infer_request())
-        requests = self._requests[: len(crops)]
-        for request, (image, crop) in zip(requests, crops, strict=True):
-            request.get_input_tensor().data[0] = cv2.cvtColor(
-                crop.cut(image, self._side_px), cv2.COLOR_BGR2RGB
-            )
+def _read(path: Path, outputs: Sequence[int], lowest: int) -> Any:
+    """A model that scales bytes from `lowest` to 1, and computes only the `outputs` asked for."""
+    whole = ov.Core().read_model(path)
+    steps = ov.preprocess.PrePostProcessor(
+        ov.Model([whole.get_results()[index] for index in outputs], whole.get_parameters())
+    )
+    steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+    scale = 255 / (1 - lowest)
+    steps.input().preprocess().convert_element_type(ov.Type.f32).mean(-lowest * scale).scale(scale)
+    return steps.build()
+
+
+def _on_cpu(model: Any) -> Runner:
+    # One thread for each crop: these networks are too small to gain from more.
+    options = {"NUM_STREAMS": 2, "INFERENCE_NUM_THREADS": 2, "ENABLE_CPU_PINNING": False}
+    compiled, requests = ov.Core().compile_model(model, "CPU", options), list[Any]()
+
+    def run(images: Iterable[Image]) -> list[list[Floats]]:
+        started: list[Any] = []
+        for image in images:
+            if len(started) == len(requests):
+                requests.append(compiled.create_infer_request())
+            started.append(request := requests[len(started)])
+            request.get_input_tensor().data[0] = image
             request.start_async()
-        for request in requests:
+        for request in started:
             request.wait()
-        return [[tensor.data[0] for tensor in request.output_tensors] for request in requests]
+        return [[tensor.data[0] for tensor in request.output_tensors] for request in started]
+
+    return run
+
+
+def _on_gpu(model: Any) -> Runner:
+    from action_annot.perception.onnx_graph import to_onnx  # Slow to import.
+
+    run = load_on_gpu(to_onnx(model))
+    return lambda images: list(map(list, zip(*run(np.array(list(images))), strict=True)))
 
 
 def _landmarks(raw: Floats, presence: Floats, heatmap: Floats, shape: Floats) -> Landmarks:

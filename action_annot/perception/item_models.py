@@ -1,6 +1,5 @@
 """The model hub's networks that name items. They come with the `items` extra."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +9,9 @@ import numpy as np
 
 from action_annot.model.arrays import Floats, Image
 from action_annot.model.cell import Cell
-from action_annot.model.errors import CellFileError, WeightsError
+from action_annot.model.errors import CellFileError
 from action_annot.model.snapshot import PixelBox
+from action_annot.perception.hub import loading
 
 _PICTURES = ".jpg", ".jpeg", ".png", ".bmp", ".webp"
 _SIDE_PX = 256
@@ -84,20 +84,7 @@ def _picture(image: Image) -> Any:
 
 
 def _pipeline(task: str, model: str) -> Any:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    try:
-        import torch
+    with loading(model, task, "detector" if task == "object-detection" else "items"):
         from transformers import pipeline
 
-        torch.set_num_threads(1)  # More would spin on the cores that the stages need.
         return pipeline(task, model, device="cpu")
-    except ImportError as error:
-        extra = "detector" if task == "object-detection" else "items"
-        raise WeightsError(
-            f"{model} needs this package's `{extra}` extra: pip install '.[{extra}]'."
-        ) from error
-    except (OSError, ValueError) as error:
-        raise WeightsError(
-            f"Cannot load {model} for {task}. Check its name and the network, or give a folder with it."
-        ) from error

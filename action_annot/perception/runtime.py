@@ -1,4 +1,4 @@
-"""OpenVINO, which runs every network here. Import it from this module only."""
+"""OpenVINO, which runs the networks on the CPU. Import it from this module only."""
 
 import sys
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
 
@@ -68,7 +67,7 @@ def task_chances(
 ) -> Floats:
     """(n, tasks) for arms that are a `WINDOW` long, each with the name of what its person holds."""
     prints = Fingerprints(arms, planes, settings.plane_range_m)
-    chances = _network()(features(prints))[0].astype(float) + 1e-9
+    chances = Network(WEIGHTS, KIND)(features(prints))[0].astype(float) + 1e-9
     for own, tasks, in_the_air in zip(chances, map(tasks_of, tools), ~prints.on_plane, strict=True):
         if tasks:
             own[1:] *= _KNOWN_TOOL_ODDS * np.isin(TASKS[1:], tasks)
@@ -76,8 +75,3 @@ def task_chances(
             own[0] += own[_NEEDS_PLANE].sum()
             own[_NEEDS_PLANE] = 0
     return chances / chances.sum(axis=1, keepdims=True)
-
-
-@cache
-def _network() -> Network:
-    return Network(WEIGHTS, KIND)
