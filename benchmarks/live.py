@@ -20,7 +20,8 @@ from drivers import Drivers
 from rclpy.executors import SingleThreadedExecutor
 
 from action_annot.model.process import tune_process
-from action_annot.nodes.environment import node_environment, shared_file
+from action_annot.model.shared_files import shared_file
+from action_annot.nodes.environment import node_environment
 from action_annot.nodes.topics import TOPICS
 from action_annot.wire.geometry import stamp_ns
 

@@ -34,7 +34,9 @@ class _Stored(Tables):
 
     def _query(self, statement: str, *values: object) -> Iterator[Row]:
         try:
-            yield from super()._query(statement, *values)
+            # `yield from` would close an abandoned cursor, which fails once the database is closed.
+            for row in super()._query(statement, *values):  # noqa: UP028
+                yield row
         except sqlite3.DatabaseError as error:
             raise StoreError(f"{self.folder} is damaged ({error}). Annotate its bag again.") from error
 

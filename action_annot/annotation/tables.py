@@ -19,6 +19,7 @@ from action_annot.annotation.rows import (
     entity_from,
     interval_from,
 )
+from action_annot.annotation.sweep import Sweep
 from action_annot.model.interval import Interval, Repair, TrackSpan
 from action_annot.model.labels import POSTURE, Label
 from action_annot.model.snapshot import Entity, Snapshot
@@ -118,14 +119,10 @@ def labelled(
     snapshots: Iterable[Snapshot], intervals: Iterable[Interval], start_ns: int, end_ns: int
 ) -> Iterator[Snapshot]:
     """Gives the entities the postures and labels of their intervals. All snapshots lie between the stamps."""
-    wanted = (one for one in intervals if one.start_ns <= end_ns and one.end_ns >= start_ns)
-    coming, current = sorted(wanted, key=lambda one: -one.start_ns), list[Interval]()
+    sweep = Sweep(one for one in intervals if one.start_ns <= end_ns and one.end_ns >= start_ns)
     for snapshot in snapshots:
-        while coming and coming[-1].start_ns <= snapshot.stamp_ns:
-            current.append(coming.pop())
-        current = [one for one in current if one.end_ns >= snapshot.stamp_ns]
         entities = {entity.id: entity for entity in snapshot.entities}
-        for one in current:
+        for one in sweep.at(snapshot.stamp_ns):
             if not (entity := entities.get(one.track_id)):
                 continue
             if one.kind != POSTURE:

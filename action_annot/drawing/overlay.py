@@ -7,15 +7,15 @@ import cv2
 import numpy as np
 
 from action_annot.drawing.colours import LEFT_RGB, MIDDLE_RGB, RIGHT_RGB, Rgb, class_rgb
+from action_annot.drawing.lettering import lettered
 from action_annot.model.arrays import Image
-from action_annot.model.camera import Camera, Sensor
-from action_annot.model.skeleton import BONES, Joint, joints_of
-from action_annot.model.snapshot import PERSON, Entity
+from action_annot.model.camera import Sensor
+from action_annot.model.skeleton import BONES, joints_of
+from action_annot.model.snapshot import Entity
 
 _TILE_WIDTH_PX = 640
 _FAR_MM = 8000
-_HEAD_RADIUS_M = 0.2
-_HEAD_BLOCKS = 5
+_TEXT_PX = 14
 _SIDE_RGB = {"LEFT": LEFT_RGB, "RIGHT": RIGHT_RGB}
 
 
@@ -45,17 +45,6 @@ def draw_entities(image: Image, sensor: Sensor, entities: Sequence[Entity]) -> N
     _caption(image, sensor.name, (0, 0), (0, 0, 0), scale)
 
 
-def blur_heads(image: Image, sensor: Sensor, entities: Sequence[Entity]) -> None:
-    """Also where the sensor has no box of a person: a face can show with no depth."""
-    for entity in entities:
-        if entity.label == PERSON:
-            head = joints_of(entity.skeleton)[Joint.HEAD]
-            if np.isfinite(head).all():
-                _pixelate(image, sensor.view, head, np.full(3, _HEAD_RADIUS_M))
-            else:
-                _pixelate(image, sensor.view, entity.center, entity.size / 2 + _HEAD_RADIUS_M / 2)
-
-
 def tiled(images: Sequence[Image]) -> Image:
     """In a grid about as wide as high, with even sides as video needs."""
     height = 2 * ceil(max(image.shape[0] / image.shape[1] for image in images) * _TILE_WIDTH_PX / 2)
@@ -72,30 +61,8 @@ def tiled(images: Sequence[Image]) -> Image:
 
 def _caption(image: Image, text: str, corner: tuple[int, int], rgb: Rgb, scale: float) -> None:
     """Above a corner, and inside the image."""
-    (width, height), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.5 * scale, 1)
-    left, bottom = min(corner[0], image.shape[1] - width - 4), max(corner[1], height + below + 4)
-    cv2.rectangle(
-        image, (left, bottom - height - below - 4), (left + width + 4, bottom), rgb[::-1], cv2.FILLED
-    )
-    cv2.putText(
-        image,
-        text,
-        (left + 2, bottom - below - 1),
-        cv2.FONT_HERSHEY_SIMPLEX,
-        0.5 * scale,
-        MIDDLE_RGB,
-        1,
-        cv2.LINE_AA,
-    )
-
-
-def _pixelate(image: Image, camera: Camera, middle: Image, reach_m: Image) -> None:
-    """Covers a world-aligned box."""
-    corners = camera.project(middle + reach_m * (2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1))
-    if np.isnan(corners).all():
-        return
-    limits = np.array([np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)]).clip(0, image.shape[1::-1])
-    (left, top), (right, bottom) = limits.astype(int)
-    if (patch := image[top:bottom, left:right]).size:
-        coarse = cv2.resize(patch, (_HEAD_BLOCKS, _HEAD_BLOCKS), interpolation=cv2.INTER_AREA)
-        patch[:] = cv2.resize(coarse, patch.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    plate = lettered(text, round(_TEXT_PX * scale), MIDDLE_RGB, rgb)[: image.shape[0], : image.shape[1], ::-1]
+    height, width = plate.shape[:2]
+    left = min(max(corner[0], 0), image.shape[1] - width)
+    top = min(max(corner[1] - height, 0), image.shape[0] - height)
+    image[top : top + height, left : left + width] = plate

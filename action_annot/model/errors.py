@@ -55,3 +55,7 @@ class ClusterError(ActionAnnotError):
 
 class BatchError(ActionAnnotError):
     """Recordings of a batch failed. The others are done."""
+
+
+class ExportError(ActionAnnotError):
+    """What is to be exported is not there, or is asked for wrongly."""

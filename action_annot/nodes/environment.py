@@ -1,19 +1,13 @@
 """The environment that the nodes run in."""
 
 import os
-import sys
 from pathlib import Path
+
+from action_annot.model.shared_files import shared_file
 
 _PROFILE_VARIABLES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 # Images are allocated and freed at every frame. These keep that memory from going back to the kernel.
 _ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "268435456"}
-
-
-def shared_file(name: str) -> Path:
-    """A file of config/, launch/ or rviz/, under a colcon workspace or this Python environment."""
-    prefixes = [*os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep), sys.prefix]
-    paths = [Path(prefix, "share", "action_annot", name) for prefix in prefixes if prefix]
-    return next((path for path in paths if path.exists()), paths[-1])
 
 
 def node_environment(*, this_host_only: bool) -> dict[str, str]:

@@ -9,7 +9,8 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from action_annot.model.cell_file import load_cell
 from action_annot.model.errors import GraphError
-from action_annot.nodes.environment import node_environment, shared_file
+from action_annot.model.shared_files import shared_file
+from action_annot.nodes.environment import node_environment
 from action_annot.nodes.table import NAMESPACE, nodes_for
 from launch import LaunchDescription
 

@@ -1,23 +1,19 @@
 """The node that draws the results for RViz. It works only on what someone subscribes to."""
 
 import time
-from collections import deque
 from typing import Any
 
 import numpy as np
 from cv_bridge import CvBridge
 from message_filters import Subscriber, TimeSynchronizer
 from sensor_msgs_py.point_cloud2 import create_cloud, create_cloud_xyz32
-from visualization_msgs.msg import MarkerArray
 
 from action_annot.drawing.clouds import packed_colours
+from action_annot.drawing.markers import Trails, markers_for
 from action_annot.drawing.overlay import draw_entities, picture_of, tiled
-from action_annot.model.arrays import Floats
 from action_annot.model.frames import Foreground, Rig
-from action_annot.model.snapshot import Snapshot
 from action_annot.model.tracks import snapshot_of
 from action_annot.nodes.base import HEARTBEAT_S, GraphNode
-from action_annot.nodes.markers import markers_for
 from action_annot.nodes.messages import types
 from action_annot.nodes.scene_message import scene_from
 from action_annot.nodes.topics import TOPICS, qos_for
@@ -28,21 +24,20 @@ from action_annot.wire.frames import colours_in, foreground_from, rig_from
 from action_annot.wire.results import poses_from, tracks_from
 
 _DRAW_S = 0.1
-_PATH_LENGTH = 100
 _INPUTS = "colors", "foreground", "tracks", "skeletons", "actions", "predictions"
 
 
 class Visualizer(GraphNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._markers = self.create_publisher(MarkerArray, "markers", 1)
+        self._markers = self.create_publisher(types.MarkerArray, "markers", 1)
         self._cloud = self.create_publisher(types.PointCloud2, "cloud", 1)
         self._overlay = self.create_publisher(types.Image, "overlay", 1)
         self._backdrop = self.create_publisher(
             types.PointCloud2, "background_cloud", qos_for("scene", 1, False)
         )
         self._inputs: list[Subscriber] = []
-        self._paths: dict[tuple[int, int], deque[Floats]] = {}
+        self._trails = Trails()
         self._drawn_s = 0.0
         self.subscribe("scene", self._draw_scene, depth=1)
 
@@ -73,8 +68,10 @@ class Visualizer(GraphNode):
         foreground = foreground_from(message, Decoder(rig.sensors).colours(colours_in(colours)))
         snapshot = snapshot_of(tracks_from(tracks), poses_from(skeletons), postures_from(actions))
         snapshot, forecasts = snapshot.with_labels(labels_from(actions)), forecasts_from(predictions)
-        paths = self._extend_paths(tracks.origin.epoch, snapshot)
-        self._markers.publish(markers_for(message.header, snapshot.entities, paths, forecasts, self.cell))
+        paths = self._trails.step(tracks.origin.epoch, snapshot.entities)
+        self._markers.publish(
+            markers_for(types, message.header, snapshot.entities, paths, forecasts, self.cell)
+        )
         if self._cloud.get_subscription_count():
             self._cloud.publish(_coloured_cloud(message.header, foreground, rig))
         if self._overlay.get_subscription_count():
@@ -82,13 +79,6 @@ class Visualizer(GraphNode):
             for sensor, image in zip(rig.sensors, images, strict=True):
                 draw_entities(image, sensor, snapshot.entities)
             self._overlay.publish(CvBridge().cv2_to_imgmsg(tiled(images), "bgr8", message.header))
-
-    def _extend_paths(self, epoch: int, snapshot: Snapshot) -> dict[int, Floats]:
-        keys = [(epoch, entity.id) for entity in snapshot.entities]
-        self._paths = {key: self._paths.get(key, deque(maxlen=_PATH_LENGTH)) for key in keys}
-        for entity in snapshot.entities:
-            self._paths[epoch, entity.id].append(entity.center)
-        return {track_id: np.array(path) for (_, track_id), path in self._paths.items()}
 
 
 def _coloured_cloud(header: Any, foreground: Foreground, rig: Rig) -> Any:

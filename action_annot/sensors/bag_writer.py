@@ -23,7 +23,7 @@ Storage = Literal["mcap", "sqlite3"]
 JPEG_QUALITY = 90
 _COMPRESSED_DEPTH_HEADER = np.zeros(12, np.uint8)
 _UNSET = interfaces.QosTime(0, 0)
-_LATCHED = interfaces.Qos(
+LATCHED = interfaces.Qos(
     interfaces.QosHistory.KEEP_LAST,
     1,
     interfaces.QosReliability.RELIABLE,
@@ -113,7 +113,7 @@ class BagWriter:
                     topic,
                     message.__msgtype__,
                     typestore=self._store,
-                    offered_qos_profiles=[_LATCHED] if topic == "/tf_static" else [],
+                    offered_qos_profiles=[LATCHED] if topic == "/tf_static" else [],
                 )
             data = self._store.serialize_cdr(message, message.__msgtype__)
             self._writer.write(self._connections[topic], stamp_ns, data)

@@ -11,6 +11,7 @@ import numpy as np
 from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
+from action_annot.model.file_names import text_of
 from action_annot.model.layouts import find_joints
 from action_annot.model.skeleton import BONES, JOINT_NAMES, Joint
 from action_annot.model.staging import staged
@@ -73,7 +74,7 @@ def labelled_clips(folders: Iterable[Path]) -> list[tuple[str, Path]]:
         if not paths:
             cause = "holds no clips in sub-folders" if folder.is_dir() else "is not a folder"
             raise ClipError(f"{folder} {cause}. Give a folder with one sub-folder of clips for each label.")
-        found |= {path.absolute(): (path.parent.name, path) for path in paths}
+        found |= {path.absolute(): (text_of(path.parent.name), path) for path in paths}
     return list(found.values())
 
 

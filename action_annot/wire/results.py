@@ -84,18 +84,18 @@ def _corners(region: Any) -> PixelBox:
 
 
 def _pose_message(types: Types, pose: Pose) -> Any:
-    message = types.Skeleton(
-        id=pose.track_id, evidence=float(pose.evidence), looks=pose.looks, name=pose.name or ""
-    )
+    fields: dict[str, Any] = {}
     if pose.clothes is not None:
-        message.clothes = pose.clothes.tolist()
+        fields["clothes"] = pose.clothes.tolist()
     if skeleton := pose.skeleton:
-        message.joints = [xyz_message(types.Point, joint) for joint in skeleton.joints]
-        message.hands = [xyz_message(types.Point, hand) for hand in skeleton.hands]
+        fields["joints"] = [xyz_message(types.Point, joint) for joint in skeleton.joints]
+        fields["hands"] = [xyz_message(types.Point, hand) for hand in skeleton.hands]
         if skeleton.found_hands is not None:
-            message.hands_found = np.isfinite(skeleton.found_hands[:, 0]).tolist()
-        message.confidence = skeleton.confidence.tolist()
-    return message
+            fields["hands_found"] = np.isfinite(skeleton.found_hands[:, 0]).tolist()
+        fields["confidence"] = skeleton.confidence.tolist()
+    return types.Skeleton(
+        id=pose.track_id, evidence=float(pose.evidence), looks=pose.looks, name=pose.name or "", **fields
+    )
 
 
 def _skeleton_from(message: Any) -> Skeleton | None:

@@ -4,8 +4,6 @@ import shutil
 import cv2
 import numpy as np
 
-from action_annot.annotation.store import Annotation
-from action_annot.export.video import overlays
 from action_annot.model.skeleton import JOINT_NAMES
 
 
@@ -38,16 +36,6 @@ def test_lines_of_several_annotations_name_their_recording(command, short_walk, 
 def test_an_export_cannot_replace_its_annotation(command, short_walk, annotated):
     outcome = command("export", annotated(short_walk), "-o", annotated(short_walk) / "annotation.sqlite")
     assert "Choose another output" in outcome.err
-
-
-def test_heads_are_blurred_and_the_rest_is_not(short_walk, annotated):
-    with Annotation(annotated(short_walk)) as annotation:
-        blurred, plain = (next(overlays(annotation, blur))[:, :640] for blur in (True, False))
-        head = next(annotation.snapshots()).entities[0].skeleton.joints[:1]
-        middle = annotation.rig.sensors[0].view.project(head)[0]
-    changed = np.argwhere((blurred != plain).any(axis=2))[:, ::-1]
-    assert len(changed) > 1000
-    assert np.abs(changed - middle).max() < 90
 
 
 def test_the_demo_leaves_a_video_of_the_whole_scene(command, tmp_path, monkeypatch):

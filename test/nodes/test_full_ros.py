@@ -11,8 +11,8 @@ from rclpy.time import Time
 from visualization_msgs.msg import MarkerArray
 
 from action_annot.annotation.store import Annotation
+from action_annot.model.shared_files import shared_file
 from action_annot.msg import Status
-from action_annot.nodes.environment import shared_file
 from action_annot.nodes.messages import types
 from action_annot.nodes.topics import qos_for
 from action_annot.wire.basics import xyz_from, xyz_message

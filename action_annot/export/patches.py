@@ -1,0 +1,92 @@
+"""Labelled cut-outs: an image and a point cloud of each track, from each frame of each sensor."""
+
+from pathlib import Path
+
+import numpy as np
+
+from action_annot.annotation.store import BACKGROUND
+from action_annot.export.data_set import DataSet
+from action_annot.export.excerpt import Excerpt, Moment
+from action_annot.export.shots import Shot, save_image, shots_of, shows_selected
+from action_annot.export.text import table
+from action_annot.model.arrays import Floats, Image
+from action_annot.model.file_names import file_name
+from action_annot.model.labels import POSTURE, UNKNOWN
+from action_annot.model.snapshot import PERSON, Entity, corners_of
+from action_annot.perception.background import Backdrop, grid_stride
+from action_annot.perception.background_file import load_background
+
+_HEADING = (
+    "split recording track class label source label_source reviewed sensor stamp_ns left top right bottom "
+    "points image cloud"
+)
+_MARGIN_M = 0.05
+_POINT = np.dtype([("place", "<f4", 3), ("colour", "u1", 3)])
+_PLY_HEADER = (
+    "ply\nformat binary_little_endian 1.0\nelement vertex {}\nproperty float x\nproperty float y\n"
+    "property float z\nproperty uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n"
+)
+
+
+def write(data_set: DataSet, root: Path) -> None:
+    with table(root / "index.csv", _HEADING) as add:
+        for excerpt in data_set:
+            parent, background = data_set.folder_for(excerpt, root), None
+            for moment, shots in shots_of(excerpt, shows_selected):
+                background = background or load_background(excerpt.annotation.folder / BACKGROUND)
+                for entity in moment.snapshot.entities:
+                    label, label_source = _label_of(excerpt, moment, entity)
+                    folder = parent / file_name(entity.label) / file_name(label)
+                    is_reviewed, stamp_ns = excerpt.tracks[entity.id].reviewed, moment.snapshot.stamp_ns
+                    for shot in shots:
+                        sensor = shot.sensor.name
+                        left, top, right, bottom = box = entity.boxes.get(sensor, (0, 0, 0, 0))
+                        if not (patch := shot.image[max(top, 0) : bottom, max(left, 0) : right]).size:
+                            continue
+                        stem = f"{file_name(excerpt.name)}-{entity.id}-{file_name(sensor)}-{stamp_ns}"
+                        image, cloud = folder / f"{stem}.jpg", folder / f"{stem}.ply"
+                        save_image(image, patch)
+                        points = _coloured(_points_of(entity, shot, background[sensor]), shot)
+                        cloud.write_bytes(_PLY_HEADER.format(len(points)).encode() + points.tobytes())
+                        add(
+                            *(excerpt.part, excerpt.name, entity.id, entity.label, label, entity.source),
+                            *(label_source, int(is_reviewed), sensor, stamp_ns, *box, len(points)),
+                            *(path.relative_to(root).as_posix() for path in (image, cloud)),
+                        )
+
+
+def _label_of(excerpt: Excerpt, moment: Moment, entity: Entity) -> tuple[str, str]:
+    """With its source: the selected label, or else the first action, the posture, or `unknown`."""
+    held = [one for one in moment.intervals if one.track_id == entity.id]
+    held += [one for one in moment.intervals if one.object_id == entity.id and entity.label != PERSON]
+    for name in entity.actions:
+        if found := next((one for one in held if one.label == name), None):
+            return found.label, found.source
+    if entity.label == PERSON and not excerpt.selection.by_interval:
+        held = [one for one in held if one.kind == POSTURE]
+    return (held[0].label, held[0].source) if held else (UNKNOWN, entity.source)
+
+
+def _points_of(entity: Entity, shot: Shot, backdrop: Backdrop) -> Floats:
+    """The foreground (n, 3) in its box, at the depth image's full resolution."""
+    camera, reach_m = shot.sensor.depth, entity.size / 2 + _MARGIN_M
+    lens, corners = camera.intrinsics, camera.project(corners_of(entity.center, 2 * reach_m))
+    size = lens.width, lens.height
+    # A corner behind the lens has no pixel, and the box may then fill the image.
+    low = np.nan_to_num(corners.min(axis=0), nan=0).clip(0, size).astype(int)
+    high = np.nan_to_num(corners.max(axis=0) + 1, nan=max(size)).clip(0, size).astype(int)
+    rows, columns, stride = np.arange(low[1], high[1]), np.arange(low[0], high[0]), grid_stride(lens)
+    depth_mm = shot.depth_mm[low[1] : high[1], low[0] : high[0]]
+    is_near = (depth_mm > 0) & (depth_mm < backdrop.limit_mm[rows // stride][:, columns // stride])
+    pixels = np.argwhere(is_near)[:, ::-1] + low
+    points = camera.position + camera.rays(pixels) * (depth_mm[is_near] / 1000)[:, None]
+    return points[(np.abs(points - entity.center) <= reach_m).all(axis=1)]
+
+
+def _coloured(points: Floats, shot: Shot) -> Image:
+    cloud, view = np.zeros(len(points), _POINT), shot.sensor.view
+    pixels = view.project(points)
+    is_seen = view.intrinsics.contains(pixels)
+    columns, rows = np.floor(pixels[is_seen] + 0.5).astype(int).T
+    cloud["place"], cloud["colour"][is_seen] = points, shot.image[rows, columns, ::-1]
+    return cloud

@@ -1,0 +1,116 @@
+"""Blurring heads, and whatever could be one."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+import cv2
+import numpy as np
+
+from action_annot.model.arrays import Floats, Image, Mask
+from action_annot.model.camera import Camera, Sensor
+from action_annot.model.cell import Cell
+from action_annot.model.frames import Frame
+from action_annot.model.skeleton import Joint, joints_of
+from action_annot.model.snapshot import PERSON, Entity, corners_of
+from action_annot.perception.background import Background, grid_rays, grid_stride, pixel_areas
+from action_annot.perception.robot_body import bodies_of, on_robots
+from action_annot.perception.shape import Shape
+
+_HEAD_RADIUS_M = 0.2
+_BLOCK_M = 0.08
+"""Blurring keeps one colour for so much, which is about two across a face."""
+_BOX_MARGIN_M, _BODY_MARGIN_M, _STRANGER_MARGIN_M = 0.1, 0.08, 0.06
+_BELOW_NECK_M = 0.15
+_MIN_HEAD_M2 = 0.015
+_NEAREST_M = 0.5
+"""Depth cameras are blind to what is nearer than about this."""
+_MIN_HOLE_SHARE = 0.06
+"""Of the image's width. The shadows beside a body are narrower."""
+_THINNING = 2
+_SIDEWAYS = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])
+
+
+class Censor:
+    """Trusts no single clue: the heads of people, whatever no track accounts for, and what is too near."""
+
+    def __init__(self, background: Background, cell: Cell) -> None:
+        self._background, self._robots = background, bodies_of(cell.robots)
+
+    def blur(
+        self, image: Image, sensor: Sensor, frame: Frame, final: Sequence[Entity], raw: Sequence[Entity]
+    ) -> None:
+        """`final` holds every track, selected or not. `raw` has those that were deleted or changed since."""
+        people = [entity for entity in final if entity.label == PERSON]
+        lost = [e for e in raw if e.label == PERSON and not any(_is_same(e, one) for one in people)]
+        for person in (*people, *lost):
+            # Also where the sensor has no box of a person: a face can show with no depth.
+            if (head := _head_of(person)) is not None:
+                _blur_around(image, sensor.view, head[None], _HEAD_RADIUS_M)
+            else:
+                _blur_around(image, sensor.view, corners_of(person.center, person.size), _BOX_MARGIN_M)
+        for points in self._strangers(sensor, frame, (*final, *lost)):
+            _blur_around(image, sensor.view, points, _STRANGER_MARGIN_M)
+
+    def _strangers(self, sensor: Sensor, frame: Frame, known: Sequence[Entity]) -> Iterator[Floats]:
+        """The points (n, 3) of each thing that is neither background, nor a track, nor a robot."""
+        camera, backdrop, thin = sensor.depth, self._background[sensor.name], np.s_[::_THINNING, ::_THINNING]
+        step = _THINNING * grid_stride(camera.intrinsics)
+        depth_mm, rays = frame.depth_mm[::step, ::step], grid_rays(camera)[thin]
+        is_strange = (depth_mm > 0) & (depth_mm < backdrop.limit_mm[thin])
+        points = camera.position + rays[is_strange] * (depth_mm[is_strange] / 1000)[:, None]
+        is_known = np.zeros(len(points), bool)
+        for entity in known:
+            is_known |= _accounts_for(entity, points)
+        if frame.robots:
+            is_known |= on_robots(self._robots, frame.robots, points.astype(np.float32), camera.position)
+        is_strange[is_strange] = ~is_known
+        for blob in _blobs(is_strange, 2):
+            ranges_m = depth_mm[blob] / 1000
+            if _THINNING**2 * pixel_areas(camera.intrinsics) * (ranges_m**2).sum() >= _MIN_HEAD_M2:
+                yield camera.position + rays[blob] * ranges_m[:, None]
+        is_lost = (depth_mm == 0) & (backdrop.depth_mm[thin] > 0)
+        for blob in _blobs(is_lost, ceil(_MIN_HOLE_SHARE * depth_mm.shape[1])):
+            yield camera.position + rays[blob] * _NEAREST_M
+
+
+def _head_of(person: Entity) -> Floats | None:
+    """None if it is unknown, or has strayed from the body."""
+    head = joints_of(person.skeleton)[Joint.HEAD]
+    return head if (np.abs(head - person.center) <= person.size / 2 + 2 * _HEAD_RADIUS_M).all() else None
+
+
+def _is_same(raw: Entity, final: Entity) -> bool:
+    """Whether a raw person lives on in this one. Ids change in repair and in review."""
+    return bool(np.linalg.norm(raw.center - final.center) < _HEAD_RADIUS_M)
+
+
+def _accounts_for(entity: Entity, points: Floats) -> Mask:
+    """What is high in a person's box, and off their skeleton, may be a second head, or the true one."""
+    is_inside: Mask = (np.abs(points - entity.center) - entity.size / 2).max(axis=1) <= _BOX_MARGIN_M
+    if entity.label == PERSON and _head_of(entity) is not None:
+        joints = joints_of(entity.skeleton)
+        is_high = is_inside & (points[:, 2] > np.fmin(*joints[[Joint.HEAD, Joint.NECK], 2]) - _BELOW_NECK_M)
+        is_inside[is_high] = Shape.of_body(joints).gaps(points[is_high])[0] < _BODY_MARGIN_M
+    return is_inside
+
+
+def _blobs(mask: Mask, min_width_px: int) -> Iterator[Mask]:
+    wide = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((min_width_px,) * 2, np.uint8))
+    count, numbers = cv2.connectedComponents(wide)
+    return (mask & (numbers == number) for number in range(1, count))
+
+
+def _blur_around(image: Image, camera: Camera, points: Floats, margin_m: float) -> None:
+    """The rectangle that holds these points (n, 3), each grown to a ball."""
+    optical = camera.to_optical(points)
+    if not len(optical := optical[optical[:, 2] > -margin_m]):
+        return
+    optical[:, 2] = np.maximum(optical[:, 2], margin_m)
+    pixels = camera.intrinsics.project((optical[:, None] + margin_m * _SIDEWAYS).reshape(-1, 3))
+    limits = np.array([pixels.min(axis=0), pixels.max(axis=0) + 1]).clip(0, image.shape[1::-1])
+    (left, top), (right, bottom) = limits.astype(int)
+    if (patch := image[top:bottom, left:right]).size:
+        block_px = max(camera.intrinsics.fx * _BLOCK_M / optical[:, 2].min(), 2)
+        size = [max(round(side / block_px), 1) for side in patch.shape[1::-1]]
+        coarse = cv2.resize(patch, size, interpolation=cv2.INTER_AREA)
+        patch[:] = cv2.resize(coarse, patch.shape[1::-1], interpolation=cv2.INTER_LINEAR)
