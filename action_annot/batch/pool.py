@@ -21,7 +21,7 @@ _WORKER_BYTES = 3 * 2**29
 def in_processes(jobs: Sequence[Job], count: int | None, progress: Callable[[float], None]) -> Finished:
     """In the order of finishing. `progress` takes the sum of the running jobs' shares."""
     waiting, busy, idle = deque(jobs), list[_Worker](), list[_Worker]()
-    count = count or _workers_that_fit()
+    count = max(count or _workers_that_fit(), 1)
     with ExitStack() as stack:
         while waiting or busy:
             while waiting and len(busy) < count:
@@ -41,7 +41,7 @@ def in_processes(jobs: Sequence[Job], count: int | None, progress: Callable[[flo
 
 def _workers_that_fit() -> int:
     memory_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return max(min(len(os.sched_getaffinity(0)), memory_bytes // _WORKER_BYTES), 1)
+    return min(len(os.sched_getaffinity(0)), memory_bytes // _WORKER_BYTES)
 
 
 class _Worker:

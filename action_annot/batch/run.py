@@ -7,10 +7,16 @@ from contextlib import closing
 from action_annot.batch.job import Finished, Job, Outcome
 from action_annot.batch.plan import Step
 from action_annot.batch.pool import in_processes
-from action_annot.model.errors import BatchError
+from action_annot.model.errors import ActionAnnotError
 from action_annot.model.staging import clear_leftovers
 
 _TICKS = 1000
+
+
+class BatchError(ActionAnnotError):
+    """Some of the `outcomes` are failures. The others are done."""
+
+    outcomes: Sequence[Outcome] = ()
 
 
 def carry_out(
@@ -48,12 +54,14 @@ def carry_out(
 def refuse_failures(outcomes: Sequence[Outcome]) -> None:
     if failed := [one for one in outcomes if one.status == "failed"]:
         head = f"{len(failed)} of {len(outcomes)} failed, first {failed[0].source}: " * (len(outcomes) > 1)
-        raise BatchError(head + failed[0].reason)
+        error = BatchError(head + failed[0].reason)
+        error.outcomes = outcomes
+        raise error
 
 
 def table(outcomes: Sequence[Outcome]) -> Iterator[str]:
     """Failures come last, where they are seen."""
-    rows = [("Result", "Source", "Annotation", "")]
+    rows = [("Result", "Source", "Annotation", "Remark")]
     for one in sorted(outcomes, key=lambda one: one.status == "failed"):
         remark = " ".join(one.reason.splitlines()) + f"; edits that no longer fit: {len(one.losses)}" * bool(
             one.losses

@@ -53,9 +53,5 @@ class ClusterError(ActionAnnotError):
     """A Dask cluster cannot be used."""
 
 
-class BatchError(ActionAnnotError):
-    """Recordings of a batch failed. The others are done."""
-
-
 class ExportError(ActionAnnotError):
     """What is to be exported is not there, or is asked for wrongly."""
