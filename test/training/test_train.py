@@ -7,7 +7,6 @@ from recognition import snapshots
 from action_annot.actions.clip_actions import action_stretches, clip_label
 from action_annot.actions.live_actions import LiveActions
 from action_annot.actions.recogniser import Recogniser
-from action_annot.cli.train import read_labelled
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import ACTIONS, UNKNOWN
@@ -18,6 +17,7 @@ from action_annot.simulation.puppet import FPS
 from action_annot.simulation.puppet_takes import standing_take
 from action_annot.training.action_recipe import Recipe
 from action_annot.training.from_clips import train_on_clips
+from action_annot.training.labelled import read_labelled
 
 QUICK = Recipe(steps=60, width=24)
 
