@@ -1,4 +1,4 @@
-"""Many bags: a command for each, against one batch, its second run, and relabelling. Usage: batch.py [BAGS]"""
+"""Many bags: a command for each, one batch, its second run, and relabelling. Usage: batch.py [COUNT]"""
 
 import resource
 import shutil
