@@ -48,11 +48,12 @@ benchmark: setup
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/live.py
 
-.venv/installed: pyproject.toml constraints.txt setup.py CMakeLists.txt tools/system_packages.sh \
+.venv/installed: pyproject.toml constraints.txt setup.py CMakeLists.txt tools/system_packages.sh test/readers.txt \
 		$(wildcard cmake/* config/* launch/*.py msg/* rviz/* srv/*) action_annot/nodes/table.py
 	tools/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ros,colcon,items,dask]'
+	$(BIN)/pip install --no-deps --requirement test/readers.txt
 	-HF_HUB_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_UPDATE_CHECK=1 $(BIN)/hf download --quiet facebook/dinov2-small \
 		config.json preprocessor_config.json model.safetensors
 	touch $@

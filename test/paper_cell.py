@@ -26,14 +26,21 @@ def walk(y, first_s=0, beyond_s=SECONDS, speed=0.3):
     return {frame: (speed * frame / RATE_HZ - 1, y) for frame in frames}
 
 
+def performing(clip):
+    """Joints by frame, in place of a walk."""
+    return dict(enumerate(clip.skeletons[:: round(clip.fps / RATE_HZ), 0][:FRAMES]))
+
+
 def entity(track_id, label, place):
+    joints = place if np.ndim(place) == 2 else STANDING + np.array([*place, 0])
+    place = joints[2, :2]
     size = np.array([0.4, 0.5, 1.8] if label == "person" else [0.4, 0.4, 0.4])
     center = np.array([*place, size[2] / 2])
     pixels = RIG.sensors[0].view.project(corners_of(center, size)).round().astype(int)
     boxes = {"cam1": (*pixels.min(axis=0).tolist(), *pixels.max(axis=0).tolist())}
     if label != "person":
         return Entity(track_id, label, center, size, boxes)
-    skeleton = Skeleton(STANDING + np.array([*place, 0]), np.ones(15))
+    skeleton = Skeleton(joints, np.ones(15))
     return Entity(track_id, label, center, size, boxes, skeleton, "walking")
 
 

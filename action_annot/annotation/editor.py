@@ -16,16 +16,19 @@ from action_annot.annotation.replay import apply, replay, shared_stamps
 from action_annot.annotation.revision import identity
 from action_annot.annotation.store import Annotation
 from action_annot.model.arrays import NS_PER_S
+from action_annot.model.cell import MeshEntry
 from action_annot.model.cell_file import load_cell
 from action_annot.model.cell_writing import change_cell
 from action_annot.model.errors import ActionAnnotError, EditError
 from action_annot.model.interval import POSTURES, Interval, TrackSpan
 from action_annot.model.labels import ACTION, BY_MODEL, BY_PERSON, KINDS, POSTURE
+from action_annot.model.section import Section
 from action_annot.model.work_plane import WorkPlane
 from action_annot.model.zone import Zone
 
 # Where two tracks meet they are hard to tell apart, so they are anchored this far from it.
 _CLEAR_NS = NS_PER_S
+_SHAPES: dict[str, type[Section]] = {"zones": Zone, "exits": Zone, "planes": WorkPlane, "meshes": MeshEntry}
 
 
 class Editor(Annotation):
@@ -104,16 +107,18 @@ class Editor(Annotation):
         kind: str = ACTION,
         object_id: int | None = None,
         source: str = BY_PERSON,
-    ) -> None:
+    ) -> Interval:
         """It replaces what it contradicts. `object_id` is the item or the partner."""
         nowhere = 0, 0, 0  # Its places follow from the track.
         new = Interval(track_id, kind, label, start_ns, end_ns, nowhere, nowhere, nowhere, object_id)
-        self._commit(f"Add {self._about(new)}", self._mark(None, new, source))
+        self._commit(f"Add {self._about(new := self._fitted(new))}", self._mark(None, new, source))
+        return self.revision.intervals[track_id][identity(new)]
 
-    def change_interval(self, interval: Interval, **fields: Any) -> None:
+    def change_interval(self, interval: Interval, **fields: Any) -> Interval:
         """Takes `label`, `kind`, `start_ns`, `end_ns` and `object_id`."""
-        new = replace(interval, **fields)
+        new = self._fitted(replace(interval, **fields))
         self._commit(f"Change {interval.label!r} to {self._about(new)}", self._mark(interval, new, BY_PERSON))
+        return self.revision.intervals[new.track_id][identity(new)]
 
     def delete_interval(self, interval: Interval) -> None:
         self._commit(f"Delete {self._about(interval)}", self._mark(interval, None, BY_PERSON))
@@ -140,14 +145,12 @@ class Editor(Annotation):
         )
 
     def draw(self, path: Path, section: str, name: str, shape: dict[str, Any] | None) -> None:
-        """Sets one of the `zones`, `exits` or `planes` of a cell file, or removes it.
+        """Sets one of the `zones`, `exits`, `planes` or `meshes` of a cell file, or removes it.
 
         A new file starts as the annotation's own cell.
         """
         try:
-            shape = shape and (WorkPlane if section == "planes" else Zone)(**shape).model_dump(
-                mode="json", exclude_none=True
-            )
+            shape = shape and _SHAPES[section](**shape).model_dump(mode="json", exclude_none=True)
         except ValidationError as error:
             raise EditError(
                 f"{error.errors()[0]['msg'].removeprefix('Value error, ').capitalize()}."
@@ -203,8 +206,6 @@ class Editor(Annotation):
     def _mark(self, old: Interval | None, new: Interval | None, source: str) -> edits.Mark:
         if old and identity(old) not in self.revision.intervals[old.track_id]:
             raise EditError("That interval has changed since it was read. Read it again.")
-        if new and new is not old:
-            new = self._fitted(new)
         about = new or old
         assert about
         track = anchor_of(self.revision, about.track_id, (about.start_ns + about.end_ns) // 2)

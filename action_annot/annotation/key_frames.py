@@ -1,6 +1,7 @@
 """Boxes that a person has corrected on key frames."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -24,12 +25,18 @@ class KeyFrames:
     def __contains__(self, origin: int) -> bool:
         return origin in self._shifts
 
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        """The origin and the stamp of each."""
+        return (
+            (origin, stamp_ns)
+            for origin, own in self._shifts.items()
+            for keys in own.values()
+            for stamp_ns in keys
+        )
+
     def add(self, stamp_ns: int, automatic: Entity, sensor: str | None, box: Floats, rig: Rig) -> None:
         given = np.array(self._in_world(stamp_ns, automatic, rig).boxes[sensor]) if sensor else automatic.box
         self._shifts[automatic.id][sensor][stamp_ns] = box - given
-
-    def stamps_ns(self, origin: int) -> set[int]:
-        return {stamp_ns for keys in self._shifts.get(origin, {}).values() for stamp_ns in keys}
 
     def corrected(self, stamp_ns: int, automatic: Entity, rig: Rig) -> Entity:
         entity = self._in_world(stamp_ns, automatic, rig)

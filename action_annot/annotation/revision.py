@@ -61,6 +61,9 @@ class Revision:
             self._courses[track_id] = Course.joined(parts)
         return self._courses[track_id]
 
+    def key_stamps_ns(self, track_id: int) -> list[int]:
+        return [stamp_ns for origin, stamp_ns in self.key_frames if self.owner(origin, stamp_ns) == track_id]
+
     def revised(self, stamp_ns: int, automatic: Entity) -> Entity | None:
         if not (track := self.tracks.get(self.owner(automatic.id, stamp_ns))):
             return None

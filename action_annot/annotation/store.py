@@ -2,11 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from action_annot.annotation.course import Course
 from action_annot.annotation.edit_log import Log, read_log
 from action_annot.annotation.history import State
 from action_annot.annotation.replay import Loss, replay
@@ -49,7 +50,7 @@ class Annotation(_Stored):
 
     def __init__(self, folder: Path) -> None:
         if not (folder / DATABASE).is_file():
-            inside = sorted(str(path.parent) for path in folder.glob(f"*/{DATABASE}"))
+            inside = list(map(str, annotations_under(folder)))
             remedy = (
                 f"Did you mean {', '.join(inside)}?" if inside else "Give a folder that `annotate` wrote."
             )
@@ -117,6 +118,15 @@ class Annotation(_Stored):
             (one for one in found if kind in (None, one.kind)), key=lambda one: (one.track_id, one.start_ns)
         )
 
+    def course(self, track_id: int, layer: Layer = "final") -> Course:
+        return self.revision.course(track_id) if layer == "final" else super().course(track_id, layer)
+
+    def _intervals_between(self, start_ns: int, end_ns: int) -> Iterable[Interval]:
+        if not self.log.done:
+            return super()._intervals_between(start_ns, end_ns)
+        found = (one for own in self.revision.intervals.values() for one in own.values())
+        return (one for one in found if one.start_ns <= end_ns and one.end_ns >= start_ns)
+
     def _bare_snapshots(self, layer: Layer, start_ns: int, end_ns: int) -> Iterator[Snapshot]:
         for snapshot in super()._bare_snapshots(layer, start_ns, end_ns):
             if layer == "final" and self.log.done:
@@ -151,3 +161,12 @@ class Annotation(_Stored):
         if not version:
             raise StoreError(f"{self.folder} is from a run that did not finish. Annotate its bag again.")
         return {key: json.loads(value) for key, value in self._query("SELECT key, value FROM meta")}
+
+
+def annotations_under(path: Path) -> list[Path]:
+    """The path if it is an annotation, or else those directly in it."""
+    return (
+        [path]
+        if (path / DATABASE).is_file()
+        else sorted(one.parent for one in path.glob(f"[!.]*/{DATABASE}"))
+    )

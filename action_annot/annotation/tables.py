@@ -41,7 +41,11 @@ class Tables:
     ) -> Iterator[Snapshot]:
         """One for each frame set, in order. The final ones have the labels of their intervals."""
         bare = self._bare_snapshots(layer, start_ns, end_ns)
-        return labelled(bare, self.intervals() if layer == "final" else (), start_ns, end_ns)
+        return _labelled(bare, self._intervals_between(start_ns, end_ns) if layer == "final" else ())
+
+    def snapshot(self, stamp_ns: int, layer: Layer = "final") -> Snapshot:
+        """That of one of `stamps_ns`."""
+        return next(self.snapshots(layer, stamp_ns, stamp_ns))
 
     def entities(self, stamp_ns: int) -> list[Entity]:
         """The final ones of a frame set, without labels."""
@@ -94,6 +98,10 @@ class Tables:
             for row in self._query(f"SELECT {REPAIR_COLUMNS} FROM repairs ORDER BY doubt DESC, 1")
         ]
 
+    def _intervals_between(self, start_ns: int, end_ns: int) -> Iterable[Interval]:
+        statement = f"SELECT {INTERVAL_COLUMNS} FROM intervals WHERE start_ns <= ? AND end_ns >= ?"
+        return map(interval_from, self._query(statement, end_ns, start_ns))
+
     def _bare_snapshots(self, layer: Layer, start_ns: int, end_ns: int) -> Iterator[Snapshot]:
         rows = self._query(
             f"SELECT frames.stamp_ns, {ENTITY_COLUMNS} FROM frames LEFT JOIN states ON layer = ? AND "
@@ -115,11 +123,9 @@ class Tables:
         return self._database.execute(statement, values)
 
 
-def labelled(
-    snapshots: Iterable[Snapshot], intervals: Iterable[Interval], start_ns: int, end_ns: int
-) -> Iterator[Snapshot]:
-    """Gives the entities the postures and labels of their intervals. All snapshots lie between the stamps."""
-    sweep = Sweep(one for one in intervals if one.start_ns <= end_ns and one.end_ns >= start_ns)
+def _labelled(snapshots: Iterable[Snapshot], intervals: Iterable[Interval]) -> Iterator[Snapshot]:
+    """Gives the entities the postures and labels of their intervals."""
+    sweep = Sweep(sorted(intervals, key=lambda one: (one.kind, one.label)))
     for snapshot in snapshots:
         entities = {entity.id: entity for entity in snapshot.entities}
         for one in sweep.at(snapshot.stamp_ns):

@@ -2,6 +2,7 @@
 
 from action_annot.model import labels
 from action_annot.model.interval import POSTURES
+from action_annot.model.skeleton import Joint
 from action_annot.model.snapshot import PERSON
 
 Rgb = tuple[int, int, int]
@@ -39,6 +40,20 @@ KIND_RGB: dict[str, Rgb] = {
     labels.ACTIVITY: (215, 200, 245),
     labels.HANDLING: (211, 211, 211),
 }
+
+
+# Neighbouring ids are far apart in hue, so that a swap shows as a change of colour.
+_PEOPLE_RGB = (255, 95, 86), (88, 214, 141), (205, 140, 255), (255, 160, 60), (255, 130, 190), (190, 220, 70)
+_THING_RGB = 80, 150, 255
+
+
+def track_rgb(track_id: int, label: str) -> Rgb:
+    """For a dark ground."""
+    return _PEOPLE_RGB[(track_id - 1) % len(_PEOPLE_RGB)] if label == PERSON else _THING_RGB
+
+
+def bone_rgb(end: Joint) -> Rgb:
+    return {"LEFT": LEFT_RGB, "RIGHT": RIGHT_RGB}.get(end.name.partition("_")[0], MIDDLE_RGB)
 
 
 def class_rgb(label: str) -> Rgb:

@@ -6,7 +6,7 @@ from math import ceil, sqrt
 import cv2
 import numpy as np
 
-from action_annot.drawing.colours import LEFT_RGB, MIDDLE_RGB, RIGHT_RGB, Rgb, class_rgb
+from action_annot.drawing.colours import MIDDLE_RGB, Rgb, bone_rgb, class_rgb
 from action_annot.drawing.lettering import lettered
 from action_annot.model.arrays import Image
 from action_annot.model.camera import Sensor
@@ -16,7 +16,6 @@ from action_annot.model.snapshot import Entity
 _TILE_WIDTH_PX = 640
 _FAR_MM = 8000
 _TEXT_PX = 14
-_SIDE_RGB = {"LEFT": LEFT_RGB, "RIGHT": RIGHT_RGB}
 
 
 def picture_of(sensor: Sensor, colour: Image | None, depth_mm: Image | None = None) -> Image:
@@ -38,7 +37,7 @@ def draw_entities(image: Image, sensor: Sensor, entities: Sequence[Entity]) -> N
         pixels = sensor.view.project(joints_of(entity.skeleton)).clip(-1e4, 1e4)
         for parent, child in BONES:
             if np.isfinite(ends := pixels[[parent, child]]).all():
-                rgb = _SIDE_RGB.get(child.name.partition("_")[0], MIDDLE_RGB)
+                rgb = bone_rgb(child)
                 start, end = ends.round().astype(int).tolist()
                 cv2.line(image, start, end, rgb[::-1], line_px, cv2.LINE_AA)
         _caption(image, entity.caption, box[:2], class_rgb(entity.label), scale)

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import zip_longest
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 
 from action_annot.drawing.colours import KIND_RGB, POSTURE_RGB, Rgb, class_rgb
+from action_annot.drawing.lettering import fonts_for
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.interval import Interval, TrackSpan
 from action_annot.model.labels import HANDLING, POSTURE, UNKNOWN
@@ -21,16 +24,21 @@ _CHARACTERS_ACROSS = 150
 
 
 def draw_timeline(
-    title: str, span: tuple[int, int], tracks: Sequence[TrackSpan], intervals: Sequence[Interval]
+    title: str,
+    span: tuple[int, int],
+    tracks: Sequence[TrackSpan],
+    intervals: Sequence[Interval],
+    seconds: tuple[float, float] | None = None,
 ) -> Figure:
     """A row for each track, and one below a person's for each kind of label that they have.
 
-    If the tracks are too many, people and then the longest are shown.
+    `seconds` is the part to show. If the tracks are too many, people and then the longest are shown.
     """
     shown = sorted(tracks, key=lambda track: (track.label != PERSON, track.start_ns - track.end_ns))[
         :_MAX_TRACKS
     ]
     shown.sort(key=lambda track: (track.label != PERSON, track.track_id))
+    seconds = seconds or (0, max((span[1] - span[0]) / NS_PER_S, 0.1))
     lanes = defaultdict(list)
     for one in intervals:
         if one.label != UNKNOWN:
@@ -42,9 +50,11 @@ def draw_timeline(
         if lanes[track.track_id, kind] or kind == POSTURE or track.label != PERSON
     ]
     height_in = _ABOVE_IN + _BELOW_IN + _ROW_IN * max(len(rows), 2)
+    family = fonts_for("".join({title, *(one.label for one in tracks), *(one.label for one in intervals)}))
     figure = Figure((_WIDTH_IN, height_in), dpi=100)
     axes = figure.add_axes((0.1, _BELOW_IN / height_in, 0.88, 1 - (_ABOVE_IN + _BELOW_IN) / height_in))
 
+    axes.set_xlim(seconds)
     names = []
     for row, (track, kind) in enumerate(rows):
         if is_first := kind in (POSTURE, HANDLING):
@@ -57,12 +67,13 @@ def draw_timeline(
     axes.set_title(title + (left_out if tracks else " (nothing in view)"), loc="left", parse_math=False)
     axes.set(
         xlabel="seconds",
-        xlim=(0, max((span[1] - span[0]) / NS_PER_S, 0.1)),
         ylim=(max(len(rows), 1) - 0.4, -0.6),
     )
     axes.set_yticks(range(len(rows)), names, parse_math=False)
     handles = [Patch(color=_shade(rgb), label=label) for label, rgb in POSTURE_RGB.items()]
     figure.legend(handles=handles, loc="lower center", ncols=len(handles), frameon=False)
+    for text in figure.findobj(Text):
+        text.set_fontfamily(family)
     return figure
 
 
@@ -83,7 +94,7 @@ def _draw_labels(axes: Axes, row: int, span: tuple[int, int], intervals: Sequenc
     axes.broken_barh(bars, (row - 0.35, 0.7), facecolors=shades, edgecolor="white")
     for one, (start_s, _) in zip(intervals, bars, strict=True):
         text = f" {one.track_id} {one.label}" if one.kind == HANDLING else f" {one.label}"
-        room = round(_CHARACTERS_ACROSS * (one.end_ns - one.start_ns) / max(span[1] - span[0], 1))
+        room = round(_CHARACTERS_ACROSS * (one.end_ns - one.start_ns) / NS_PER_S / np.ptp(axes.get_xlim()))
         if 2 * room >= len(text):
             axes.text(start_s, row, text[:room], va="center", size=8, clip_on=True, parse_math=False)
 

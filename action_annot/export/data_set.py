@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from action_annot.annotation.footage import Footage
-from action_annot.annotation.store import DATABASE, Annotation
+from action_annot.annotation.store import Annotation, annotations_under
 from action_annot.export.balance import Balance
 from action_annot.export.excerpt import Excerpt
 from action_annot.export.formats import Format
@@ -108,8 +108,7 @@ def annotations_in(paths: Sequence[Path]) -> list[Path]:
     """Each once. A folder that is none stands for those in it."""
     found: dict[Path, Path] = {}
     for path in paths:
-        inside = [] if (path / DATABASE).exists() else sorted(path.glob(f"*/{DATABASE}"))
-        found |= {folder.resolve(): folder for folder in [one.parent for one in inside] or [path]}
+        found |= {folder.resolve(): folder for folder in annotations_under(path) or [path]}
     if not found:
         raise ExportError("There is nothing to export. Give an annotation.")
     return list(found.values())

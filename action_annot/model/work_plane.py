@@ -29,6 +29,11 @@ class WorkPlane(Section):
     def normal(self) -> Floats:
         return _frame(self.points)[0][2]
 
+    def outline(self) -> Floats:
+        """The rectangle as a closed line (5, 3)."""
+        axes, low, high = _frame(self.points)
+        return np.where([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0), (0, 0, 0)], high, low) @ axes
+
     def distances(self, points: Floats) -> Floats:
         """From points (..., 3) to the rectangle."""
         axes, low, high = _frame(self.points)

@@ -11,6 +11,7 @@ from action_annot.model.cell import RobotEntry
 from action_annot.model.errors import CellFileError
 from action_annot.model.frames import RobotPoses
 from action_annot.model.kernel import kernel
+from action_annot.sensors.mesh_file import read_mesh
 from action_annot.sensors.urdf import Solid, Urdf
 
 _CELL_M = 0.02
@@ -82,12 +83,8 @@ def _field(solid: Solid, pad_m: float) -> tuple[Floats, Floats, Floats]:
 
 def _mesh(solid: Solid, open3d: Any) -> Any:
     meshes = open3d.geometry.TriangleMesh
-    if solid.kind == "mesh":
-        with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
-            mesh = open3d.io.read_triangle_mesh(str(solid.file))
-        if not mesh.has_triangles():
-            raise CellFileError(f"Cannot read the mesh {solid.file}. Give an STL, OBJ, PLY or glTF file.")
-        return mesh.transform(np.diag([*solid.size, 1]))
+    if solid.file:
+        return read_mesh(solid.file).transform(np.diag([*solid.size, 1]))
     if min(solid.size) <= 0:
         raise CellFileError(f"A {solid.kind} of {solid.link} has no size. Correct the URDF.")
     if solid.kind == "box":

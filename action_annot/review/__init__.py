@@ -1,0 +1,1 @@
+"""The desktop application in which a person checks and corrects annotations."""
