@@ -1,6 +1,5 @@
 """The images behind an annotation, at any moment."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
@@ -28,11 +27,11 @@ class Footage:
             raise BagError(
                 f"{folder} was made from {path}, which is gone. Put the bag back, or find it with `review`."
             )
-        self._stamps_ns, self._bag = annotation.stamps_ns(), Bag(path)
+        stamps_ns, self._bag = annotation.stamps_ns(), Bag(path)
         self._mismatch = f"{path} is not the recording that {folder} was made from."
         try:
             self._recording = Recording(self._bag, annotation.cell, load_times(folder / INDEX))
-            for stamp_ns in (self._stamps_ns[0], self._stamps_ns[-1]):
+            for stamp_ns in (stamps_ns[0], stamps_ns[-1]):
                 self._group(stamp_ns)
         except BagError:
             self._bag.close()
@@ -53,8 +52,7 @@ class Footage:
         return prefetched(self._recording.decode, map(self._group, stamps_ns))
 
     def _group(self, stamp_ns: int) -> Group:
-        after = bisect_right(self._stamps_ns, stamp_ns)
-        group = self._recording.group_at(stamp_ns, *self._stamps_ns[after : after + 1])
+        group = self._recording.group_at(stamp_ns)
         if not any(depth for depth, _ in group.messages.values()):
             raise BagError(self._mismatch)
         return group

@@ -12,7 +12,7 @@ from action_annot.annotation.options import Options
 from action_annot.annotation.store import BACKGROUND
 from action_annot.model.cell import Cell
 from action_annot.perception.weights import SHA256
-from action_annot.sensors.bag import bag_files
+from action_annot.sensors.bag import bag_parts
 
 _AFTER_TRACKING = frozenset(
     ["actions", "activities", "zones", "exits", "parked", "planes"]
@@ -62,7 +62,7 @@ def changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
 
 def bag_digest(bag: Path) -> str:
     """From sizes and a few blocks: it is quick for any length, and survives copying and renaming."""
-    parts = bag_files(bag)
+    parts = bag_parts(bag)
     sampled = parts[:: len(parts) // _SAMPLED_FILES + 1]
     return _digest([len(parts), sum(part.stat().st_size for part in parts), *map(_file_digest, sampled)])
 

@@ -1,13 +1,13 @@
 """The scene of a recording, with its background from wherever the user points."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from action_annot.annotation.prefetch import prefetched
 from action_annot.annotation.store import BACKGROUND
 from action_annot.model.camera import Sensor
-from action_annot.model.cell import Cell
+from action_annot.model.cell import Cell, LensEntry, SensorEntry
 from action_annot.model.errors import BagError
 from action_annot.model.frames import Frame
 from action_annot.perception.background import Background
@@ -50,7 +50,7 @@ def read_background(
     if (path / BACKGROUND).is_file():
         return load_background(path / BACKGROUND), []
     with Bag(path) as bag:
-        empty = Recording(bag, cell)
+        empty = _empty_cell(bag, cell, placement)
         lenses = {source.name: source.depth.intrinsics for source in empty.sources}
         for sensor in placement.sensors:
             own, lens = sensor.depth.intrinsics, lenses.get(sensor.name)
@@ -69,3 +69,17 @@ def read_background(
             if name not in posed
         ]
         return learn_scene(placement, sample, cell, network).background, notes
+
+
+def _empty_cell(bag: Bag, cell: Cell, placement: Placement) -> Recording:
+    """Its clouds are seen through the lenses of the recording that it is for."""
+    empty = Recording(bag, cell)
+    clouds = {source.name for source in empty.sources if source.depth.cloud}
+    entries = {
+        sensor.name: cell.sensors.get(sensor.name, SensorEntry()).model_copy(
+            update={"depth_intrinsics": LensEntry.model_construct(**asdict(sensor.depth.intrinsics))}
+        )
+        for sensor in placement.sensors
+        if sensor.name in clouds
+    }
+    return Recording(bag, cell.model_copy(update={"sensors": cell.sensors | entries})) if entries else empty

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def inspect(
-    bag: Annotated[Path, Argument(help="A rosbag2 folder, an .mcap or .db3 file, or an annotation.")],
+    bag: Annotated[Path, Argument(help="A bag, a folder of images, or an annotation.")],
     cell: CellFile = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as one line of JSON.")] = False,
 ) -> None:
@@ -44,7 +44,7 @@ def _text(report: "Report") -> str:
         lines.append(f"{report.bag}: {report.duration_s:.2f} s; usable range {usable}")
     for sensor in report.sensors:
         lines += _sensor_lines(sensor)
-    lines += [f"Note: {note}" for note in report.notes]
+    lines += [f"Note: {note}" for note in report.notes if note not in (report.problem or "")]
     return "\n".join(
         [*lines, f"Cannot be annotated: {report.problem}" if report.problem else "Ready to annotate."]
     )
@@ -66,6 +66,5 @@ def _sensor_lines(sensor: "SensorReport") -> list[str]:
 
 def _stream_line(stream: "StreamReport") -> str:
     rate = f" at {stream.rate_hz:.1f} Hz" if stream.rate_hz else ""
-    return (
-        f"{stream.topic}: {stream.width}x{stream.height}, {stream.count} images{rate}, {stream.drops} dropped"
-    )
+    counts = f"{stream.count} images{rate}, {stream.drops} dropped, coverage {stream.coverage:.0%}"
+    return f"{stream.topic}: {stream.width}x{stream.height}, {counts}"

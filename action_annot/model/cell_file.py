@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
@@ -11,9 +11,16 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from action_annot.model.cell import Cell
 from action_annot.model.errors import CellFileError
+from action_annot.model.section import Section
+
+SectionT = TypeVar("SectionT", bound=Section)
 
 
 def load_cell(path: Path) -> Cell:
+    return load_section(path, Cell)
+
+
+def load_section(path: Path, kind: type[SectionT]) -> SectionT:
     try:
         document = YAML().load(path.read_bytes())
     except OSError as error:
@@ -23,7 +30,7 @@ def load_cell(path: Path) -> Cell:
     except YAMLError as error:
         raise CellFileError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     try:
-        return Cell.model_validate({} if document is None else document, context=path.absolute().parent)
+        return kind.model_validate({} if document is None else document, context=path.absolute().parent)
     except ValidationError as error:
         problems = (_describe(document, problem) for problem in error.errors())
         raise CellFileError("\n".join(f"{path}, {problem}" for problem in problems)) from error

@@ -10,6 +10,7 @@ from action_annot.model.arrays import Floats, Image, Ints, Mask
 from action_annot.model.camera import Sensor
 
 _MIN_SHARE_WITH_DEPTH = 0.02
+_COVER_MM = 250
 _WELL_INSIDE = 0.4
 
 LazyColour = Callable[[], Image | None]
@@ -52,8 +53,8 @@ class Frame:
 
     @property
     def has_depth(self) -> bool:
-        """False for a covered sensor, which sends images but sees nothing."""
-        return bool(np.mean(self.depth_mm[::8, ::8] > 0) > _MIN_SHARE_WITH_DEPTH)
+        """False for a covered sensor, which sends images but sees nothing beyond its cover."""
+        return bool(np.mean(self.depth_mm[::8, ::8] > _COVER_MM) > _MIN_SHARE_WITH_DEPTH)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,10 @@ class SyncSettings(Section):
         default=0.15, gt=0, le=2, description="Images further apart never share a frame set."
     )
     max_wait_s: float = Field(
-        default=1.0, gt=0, le=10, description="In a bag, how long a frame set waits for a late image."
+        default=1.0,
+        gt=0,
+        le=10,
+        description="In a bag, images logged later than the rest by more are on a wrong clock.",
     )
     deadline_s: float = Field(default=0.05, gt=0, le=2, description="Live, how long it waits for one.")
     missed_periods: float = Field(

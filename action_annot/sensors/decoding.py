@@ -37,6 +37,7 @@ class Decoder:
     def __init__(self, sensors: Sequence[Sensor | Source]) -> None:
         self._sensors = sensors
         self._damaged: Counter[str] = Counter()
+        self._covered: Counter[str] = Counter()
 
     def decode(self, group: Group) -> FrameSet:
         """Depth at once, and colour on demand."""
@@ -47,6 +48,7 @@ class Decoder:
                 depth_mm := self._decode(f"{sensor.name} depth", sensor.depth, _decode_depth, depth)
             ) is not None:
                 frames[sensor.name] = Frame(depth_mm, self._lazy_colour(sensor, colour), group.robots)
+                self._covered[sensor.name] += not frames[sensor.name].has_depth
         return FrameSet(group.stamp_ns, frames)
 
     def lazily(self, stamp_ns: int, depths: Mapping[str, Any]) -> FrameSet:
@@ -62,7 +64,11 @@ class Decoder:
         return cache(partial(self._decode, f"{sensor.name} colour", sensor.colour, decode_colour, message))
 
     def losses(self) -> list[str]:
-        return [f"{stream}: skipped {count} damaged images." for stream, count in self._damaged.items()]
+        return [f"{stream}: skipped {count} damaged images." for stream, count in self._damaged.items()] + [
+            f"{sensor} sees nothing in {count} depth images. Is it covered, or its unit of depth wrong?"
+            for sensor, count in self._covered.items()
+            if count
+        ]
 
     def _decode(
         self, name: str, camera: Camera | Stream | None, decode: Callable[[Any], Image], message: Any

@@ -1,94 +1,132 @@
 """Grouping images as they arrive: a frame set leaves once it is whole, or at a deadline."""
 
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Sequence
+from statistics import median_low
+from typing import Any
 
 from action_annot.model.arrays import NS_PER_S
+from action_annot.model.camera import Sensor
 from action_annot.model.settings import SyncSettings
-from action_annot.sensors.pace import Pace
-from action_annot.sensors.sync import Group, Stamped, Synchroniser
+from action_annot.sensors.discovery import Source
+from action_annot.sensors.live_sensor import OTHER_CLOCK_NS, LiveSensor, Stamped
+from action_annot.sensors.stream_watch import Fault
+from action_annot.sensors.sync import Group, oldest_set
 
-_OTHER_CLOCK_NS = 2 * NS_PER_S
-# Colour stamped this little before its depth is as good as any that could still come.
-_SAME_SHOT_NS = 10_000_000
-_AWAITED_PERIODS = 3
 _LATE_IN_A_ROW = 5
-
-StreamKey = tuple[str, bool]
-"""A sensor, and whether this is its depth."""
+_MIN_SENSORS_TO_OUTVOTE = 3
 
 
 class LiveSynchroniser:
-    """`now_ns` is on the steady clock. `resets` counts the times that the sensors' time has jumped back."""
+    """`now_ns` is on the steady clock, and `clock` gives the time that stamps should have.
 
-    def __init__(self, has_colour: Mapping[str, bool], settings: SyncSettings) -> None:
-        self._settings = settings
-        self._queues = Synchroniser(has_colour, settings)
-        self._paces = {(name, is_depth): Pace() for name in has_colour for is_depth in (True, False)}
-        self._newest_ns: dict[StreamKey, int] = {}
-        self._late = dict.fromkeys(has_colour, 0)
+    `resets` counts the times that the sensors' time has jumped back.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        sensors: Sequence[Sensor],
+        settings: SyncSettings,
+        clock: Callable[[], int] = time.time_ns,
+    ) -> None:
+        self._deadline_ns, self._clock = round(settings.deadline_s * NS_PER_S), clock
+        self._max_skew_ns = round(settings.max_skew_s * NS_PER_S)
+        by_name = {sensor.name: sensor for sensor in sensors}
+        self._sensors = {s.name: LiveSensor(s, by_name[s.name], self._max_skew_ns) for s in sources}
+        self._last_ns = -1
         self._other_clock_s: dict[str, float] = {}
         self.resets = 0
 
-    def add(self, sensor: str, image: Stamped, *, is_depth: bool) -> None:
-        is_repeat = self._newest_ns.get((sensor, is_depth)) == image.stamp_ns
-        self._newest_ns[sensor, is_depth] = image.stamp_ns
-        if not is_repeat:
-            self._paces[sensor, is_depth].beat(image.arrival_ns / NS_PER_S)
-        if not self._is_on_the_clock(sensor, image):
+    def add(self, name: str, stamp_ns: int, now_ns: int, message: Any, *, is_depth: bool) -> None:
+        sensor = self._sensors[name]
+        stream = sensor.depth if is_depth else sensor.colour
+        if (fault := stream.judge(stamp_ns, now_ns, message)) >= Fault.DUPLICATE:
             return
-        accepted = self._queues.add(sensor, image, is_depth=is_depth)
-        if is_depth:
-            self._late[sensor] = 0 if accepted else self._late[sensor] + 1
+        if fault != Fault.NONE:
+            streams = stream, sensor.depth, *(other.depth for other in self._sensors.values())
+            delay_ns = next((one.delay_ns for one in streams if one.delay_ns is not None), None)
+            stamp_ns = self._clock() if delay_ns is None else now_ns - delay_ns
+        image = Stamped(stamp_ns, now_ns, message)
+        if not stream.accepts(image, is_own_stamp=fault == Fault.NONE):
+            return
+        if not is_depth:
+            sensor.add_colour(image)
+        elif self._is_on_the_clock(name, image):
+            sensor.add_depth(image, self._last_ns)
 
     def due(self, now_ns: int) -> Iterator[Group]:
-        while heads := self._queues.heads():
-            waited_s = (now_ns - min(head.arrival_ns for head in heads.values())) / NS_PER_S
-            if waited_s < self._settings.deadline_s and not self._is_whole(heads, now_ns):
+        while waiting := {name: one.waiting for name, one in self._sensors.items() if one.waiting}:
+            stamps_ns = {name: [image.stamp_ns for image in images[:2]] for name, images in waiting.items()}
+            names = oldest_set(stamps_ns, self._max_skew_ns)
+            deadline_ns = min(self._sensors[name].ready_ns for name in waiting) + self._deadline_ns
+            if now_ns < deadline_ns and not self._is_whole(stamps_ns[names[0]][0], now_ns):
                 return
-            yield self._queues.take()
+            self._last_ns = stamps_ns[names[0]][0]
+            yield Group(self._last_ns, {name: self._sensors[name].take() for name in names})
 
     @property
     def is_waiting(self) -> bool:
-        return bool(self._queues.heads())
+        return any(sensor.waiting for sensor in self._sensors.values())
 
     def problems(self) -> list[str]:
-        clocks = [
-            f"{sensor} stamps its images {offset_s:+.0f} s from the others. Give all sensors one clock."
-            for sensor, offset_s in self._other_clock_s.items()
+        """What keeps images that do arrive out of the frame sets."""
+        problems = [
+            f"Sync: {name} stamps its images {offset_s:+.1f} s from the others. Give all sensors one clock."
+            for name, offset_s in self._other_clock_s.items()
         ]
-        return clocks + [
-            f"{sensor}'s depth is frozen, or comes after its frame set has left. Check its driver and clock, "
-            "or raise sync.deadline_s."
-            for sensor, count in self._late.items()
-            if count >= _LATE_IN_A_ROW
-        ]
+        for name, sensor in self._sensors.items():
+            if sensor.depth.is_frozen:
+                problems.append(f"Sync: {name}'s depth is frozen on one image. Restart its driver.")
+            elif sensor.late >= _LATE_IN_A_ROW and name not in self._other_clock_s:
+                problems.append(
+                    f"Sync: {name}'s depth comes after its frame set has left. Check its clock, or raise "
+                    "sync.deadline_s."
+                )
+            if sensor.unpaired >= _LATE_IN_A_ROW:
+                problems.append(f"Sync: {name}'s colour is stamped far from its depth. Give both one clock.")
+        return problems
 
-    def _is_on_the_clock(self, sensor: str, image: Stamped) -> bool:
+    def notes(self) -> list[str]:
+        """On what has been mended so far."""
+        return [note for sensor in self._sensors.values() for note in sensor.notes()]
+
+    def _is_on_the_clock(self, name: str, image: Stamped) -> bool:
         """The clock is that of the last frame set, for as long as any running sensor keeps to it."""
-        last_ns = self._queues.last_ns
-        running = [self._newest_ns[key] for key in self._awaited(image.arrival_ns) if key[1]]
-        clock_ns = min(running, key=lambda stamp_ns: abs(stamp_ns - last_ns), default=None)
+        running = [one for one in self._sensors.values() if one.depth.is_running(image.arrival_ns)]
+        newest_ns = (one.depth.newest_ns for one in running)
+        clock_ns = min(newest_ns, key=lambda stamp_ns: abs(stamp_ns - self._last_ns), default=None)
         if clock_ns is None:
             # A first image, or the first after a pause. One from the past waits for a second to confirm it.
-            return image.stamp_ns > last_ns - _OTHER_CLOCK_NS
-        if abs(image.stamp_ns - clock_ns) > _OTHER_CLOCK_NS:
-            self._other_clock_s[sensor] = (image.stamp_ns - clock_ns) / NS_PER_S
+            return image.stamp_ns > self._last_ns - OTHER_CLOCK_NS
+        offset_ns = image.stamp_ns - clock_ns
+        if offset_ns := offset_ns if abs(offset_ns) > OTHER_CLOCK_NS else self._lead_ns(name, running):
+            self._other_clock_s[name] = offset_ns / NS_PER_S
             return False
-        self._other_clock_s.pop(sensor, None)
-        if clock_ns < last_ns - _OTHER_CLOCK_NS:
-            self._queues = Synchroniser(self._queues.has_colour, self._settings)
-            self.resets += 1
+        self._other_clock_s.pop(name, None)
+        if clock_ns < self._last_ns - OTHER_CLOCK_NS or all(one.late >= _LATE_IN_A_ROW for one in running):
+            self._last_ns, self.resets = -1, self.resets + 1
+            for sensor in self._sensors.values():
+                sensor.restart()
         return True
 
-    def _awaited(self, now_ns: int) -> list[StreamKey]:
-        """Waiting for a stream that has stopped would only delay the others."""
-        return [
-            key for key, pace in self._paces.items() if pace.is_alive(now_ns / NS_PER_S, _AWAITED_PERIODS)
-        ]
+    def _lead_ns(self, name: str, running: list[LiveSensor]) -> int:
+        """How far it is ahead of most others, if that would make all their images come too late."""
+        delays_ns = [one.depth.delay_ns for one in running if one.depth.delay_ns is not None]
+        own_ns = self._sensors[name].depth.delay_ns
+        if own_ns is None or len(delays_ns) < _MIN_SENSORS_TO_OUTVOTE:
+            return 0
+        lead_ns = median_low(delays_ns) - own_ns
+        return lead_ns if self._max_skew_ns + self._deadline_ns < lead_ns <= OTHER_CLOCK_NS else 0
 
-    def _is_whole(self, heads: Mapping[str, Stamped], now_ns: int) -> bool:
-        awaited = [key for key in self._awaited(now_ns) if key[0] not in self._other_clock_s]
-        if not awaited or any(is_depth and sensor not in heads for sensor, is_depth in awaited):
+    def _is_whole(self, first_ns: int, now_ns: int) -> bool:
+        """Waiting for a stream that has stopped, or whose turn it is not, would only delay the others."""
+        running = [
+            one
+            for name, one in self._sensors.items()
+            if one.depth.is_running(now_ns) and name not in self._other_clock_s and one.late < _LATE_IN_A_ROW
+        ]
+        if not running:
             return False
-        colours = (key for key in awaited if not key[1] and key[0] in heads)
-        return all(self._newest_ns[key] >= heads[key[0]].stamp_ns - _SAME_SHOT_NS for key in colours)
+        round_ns = min(one.depth.period_ns for one in running)
+        return not any(one.is_awaited(first_ns + round_ns, now_ns) for one in running)

@@ -34,15 +34,12 @@ class Placement:
 def place(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> Placement:
     entries = {source.name: cell.sensors.get(source.name, SensorEntry()) for source in sources}
     world = _world_frame(sources, tree, cell)
-    from_tf = {source.name: tree.pose(_view_frame(source), world) for source in sources}
     stated = {name: entry.pose.matrix() for name, entry in entries.items() if entry.pose}
-    poses = {name: pose for name, pose in from_tf.items() if pose is not None}
+    poses = _from_tf(sources, tree, world)
     if cell.world_frame and not poses and not stated:
         raise CellFileError(f"TF connects no sensor to the cell file's world_frame, {cell.world_frame}.")
 
-    # A driver's own tree is rooted in the camera, and says nothing of where that stands.
-    mounted = all(np.linalg.norm(pose[:3, 3]) > _MIN_MOUNTING_HEIGHT_M for pose in poses.values())
-    grounded = bool(poses and (cell.world_frame or mounted))
+    grounded = _is_grounded(poses, cell)
     frame = world if grounded or cell.world_frame else WORLD_FRAMES[0] if stated else FLOOR_FRAME
     if stated:
         poses, grounded = (poses if grounded else {}) | stated, True
@@ -56,8 +53,35 @@ def place(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> Placement:
             sensors.append(sensor)
             notes += note
         elif poses:
-            notes.append(f"{source.name} is left out: TF has no pose for it. Give one in a cell file.")
+            notes.append(
+                f"{source.name} is left out: TF has no pose of its own for it. Give one in a cell file."
+            )
     return Placement(tuple(sensors), grounded, tuple(notes), frame)
+
+
+def is_placed(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> bool:
+    """Whether every sensor has its place in the world."""
+    unstated = [source for source in sources if not cell.sensors.get(source.name, SensorEntry()).pose]
+    poses = _from_tf(unstated, tree, _world_frame(sources, tree, cell))
+    return len(poses) == len(unstated) and (not poses or _is_grounded(poses, cell))
+
+
+def _from_tf(sources: Sequence[Source], tree: PoseTree, world: str) -> dict[str, Floats]:
+    """Sensors that share a frame's name, as drivers do by default, cannot all stand there: only the first."""
+    poses: dict[str, Floats] = {}
+    for source in sources:
+        if (pose := tree.pose(_view_frame(source), world)) is not None:
+            pose = pose @ (source.colour or source.depth).mount
+            twins = (s.name for s in sources if s.name in poses and _view_frame(s) == _view_frame(source))
+            if not any(np.allclose(poses[twin], pose) for twin in twins):
+                poses[source.name] = pose
+    return poses
+
+
+def _is_grounded(poses: dict[str, Floats], cell: Cell) -> bool:
+    """A driver's own tree is rooted in the camera, and says nothing of where that stands."""
+    mounted = all(np.linalg.norm(pose[:3, 3]) > _MIN_MOUNTING_HEIGHT_M for pose in poses.values())
+    return bool(poses and (cell.world_frame or mounted))
 
 
 def _view_frame(source: Source) -> str:
@@ -74,8 +98,7 @@ def _world_frame(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> str:
 
 def _about_first_sensor(sources: Sequence[Source], poses: dict[str, Floats]) -> dict[str, Floats]:
     """The poses as seen from a level first sensor; none if several sensors have no link to one another."""
-    frames = {_view_frame(source) for source in sources if source.name in poses}
-    if len(sources) > 1 and (len(poses) < 2 or len(frames) < len(poses)):
+    if len(sources) > 1 and len(poses) < 2:
         return {}
     to_first = LINK_FROM_OPTICAL @ np.linalg.inv(next(iter(poses.values())))
     return {name: to_first @ pose for name, pose in poses.items()}
@@ -86,7 +109,7 @@ def _assemble(source: Source, pose: Floats, tree: PoseTree, entry: SensorEntry) 
     if entry.depth_pose:
         depth_pose = entry.depth_pose.matrix()
     elif (offset := tree.pose(source.depth.frame_id, _view_frame(source))) is not None:
-        depth_pose = pose @ offset
+        depth_pose = pose @ np.linalg.inv((source.colour or source.depth).mount) @ offset @ source.depth.mount
     else:
         depth_pose = pose
         notes.append(

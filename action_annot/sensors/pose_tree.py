@@ -1,6 +1,7 @@
 """The fixed transforms between named frames."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,42 @@ from action_annot.model.arrays import Floats
 from action_annot.model.errors import BagError, MessageError
 from action_annot.wire.geometry import matrix_from
 
+_STEADY_M = 0.02
+
 
 class PoseTree:
     def __init__(self) -> None:
-        self._parents: dict[str, tuple[str, Any]] = {}
+        self._parents: dict[str, tuple[str, Floats | None]] = {}
+
+    def __or__(self, other: "PoseTree") -> "PoseTree":
+        """The other's links replace these."""
+        tree = PoseTree()
+        tree._parents = self._parents | other._parents
+        return tree
+
+    @classmethod
+    def of_steady(cls, transforms: Iterable[Any]) -> "PoseTree":
+        """Without the frames that move."""
+        tree, moving = cls(), set()
+        for stamped in transforms:
+            if (child := stamped.child_frame_id.lstrip("/")) not in tree._parents:
+                tree.add([stamped])
+            elif child not in moving:
+                first, now = tree._parents[child][1], _matrix(stamped)
+                # A rotation's entries differ by as much as a point 1 m away moves.
+                if first is None or now is None or np.abs(now - first).max() > _STEADY_M:
+                    moving.add(child)
+        tree._parents = {child: link for child, link in tree._parents.items() if child not in moving}
+        return tree
 
     def add(self, transforms: Iterable[Any]) -> None:
-        """Take geometry_msgs/TransformStamped. As in tf2, a frame's latest parent replaces earlier ones."""
+        """Take geometry_msgs/TransformStamped."""
         for stamped in transforms:
-            parent = stamped.header.frame_id.lstrip("/")
-            self._parents[stamped.child_frame_id.lstrip("/")] = parent, stamped.transform
+            self.link(stamped.header.frame_id, stamped.child_frame_id, _matrix(stamped))
+
+    def link(self, parent: str, child: str, pose: Floats | None) -> None:
+        """`pose` (4, 4) is None if invalid. As in tf2, a frame's latest parent replaces earlier ones."""
+        self._parents[child.lstrip("/")] = parent.lstrip("/"), pose
 
     def ancestors(self, frame: str) -> list[str]:
         """From the frame itself up to its root."""
@@ -39,9 +66,17 @@ class PoseTree:
     def _in_root(self, frame: str) -> Floats:
         pose: Floats = np.eye(4)
         for link in self.ancestors(frame)[:-1]:
-            try:
-                transform = self._parents[link][1]
-                pose = matrix_from(transform.translation, transform.rotation) @ pose
-            except MessageError as error:
-                raise BagError(f"TF for {link} is invalid: {error}. Give poses in a cell file.") from error
+            if (own := self._parents[link][1]) is None:
+                raise BagError(
+                    f"TF for {link} is invalid: it is not a number, or its quaternion is zero. Give poses in "
+                    "a cell file."
+                )
+            pose = own @ pose
         return pose
+
+
+def _matrix(stamped: Any) -> Floats | None:
+    with suppress(MessageError):
+        pose = matrix_from(stamped.transform.translation, stamped.transform.rotation)
+        return pose if np.isfinite(pose).all() else None
+    return None

@@ -1,5 +1,6 @@
-"""When a bag's images were captured and logged. Kept on disk, this spares a pass over the bag."""
+"""When a bag's images were captured and logged, and which belong together. On disk, this spares a pass."""
 
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,32 +10,69 @@ from zipfile import BadZipFile
 import numpy as np
 
 from action_annot.model.arrays import Ints
+from action_annot.sensors.stream_watch import Fault
+
+NO_ROW = -1
 
 _FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
 class Times:
-    """For each message of a topic, in the order of logging: when it was captured, and when logged."""
+    """A row for each message of a topic, in the order of logging.
+
+    `stamps_ns` are mended, and include `shifts_ns`, which undo a wrong clock. Depth has `sets_ns`, the stamp
+    of its frame set, and `colours`, the row of its colour image; both are NO_ROW where there is none.
+    """
 
     stamps_ns: Ints
     logs_ns: Ints
-    unstamped: int
+    faults: Ints
+    shifts_ns: Ints
+    sets_ns: Ints
+    colours: Ints
+
+    @classmethod
+    def of(cls, stamps_ns: Ints, logs_ns: Ints, faults: Ints) -> "Times":
+        none = np.full_like(logs_ns, NO_ROW)
+        return cls(stamps_ns, logs_ns, faults, np.zeros_like(none), none, none.copy())
+
+    @property
+    def used(self) -> Ints:
+        """The rows of the usable images, by stamp."""
+        rows = np.flatnonzero(self.faults < Fault.DUPLICATE)
+        return rows[np.argsort(self.stamps_ns[rows], kind="stable")]
+
+    @property
+    def used_ns(self) -> Ints:
+        return self.stamps_ns[self.used]
+
+
+def nearest(stamps_ns: Ints, wanted_ns: Ints) -> Ints:
+    """For each wanted stamp, the index of the nearest among sorted ones."""
+    after = np.minimum(np.searchsorted(stamps_ns, wanted_ns), len(stamps_ns) - 1)
+    before = np.maximum(after - 1, 0)
+    return np.where(wanted_ns - stamps_ns[before] <= stamps_ns[after] - wanted_ns, before, after)
+
+
+def middle(values: Ints) -> int:
+    """A median that is one of the values."""
+    return int(np.sort(values)[len(values) // 2])
+
+
+def period_ns(stamps_ns: Ints) -> int:
+    """Of sorted stamps; 0 for fewer than two."""
+    return middle(np.diff(stamps_ns)) if len(stamps_ns) > 1 else 0
 
 
 def save_times(path: Path, times: Mapping[str, Times]) -> None:
-    columns = {f"topic_{i}": np.stack([one.stamps_ns, one.logs_ns]) for i, one in enumerate(times.values())}
-    unstamped = [one.unstamped for one in times.values()]
-    np.savez(path, format_version=_FORMAT_VERSION, topics=list(times), unstamped=unstamped, **columns)  # type: ignore[arg-type]
+    tables = {f"rows_{i}": np.stack(list(vars(one).values())) for i, one in enumerate(times.values())}
+    np.savez_compressed(path, format_version=_FORMAT_VERSION, topics=list(times), **tables)  # type: ignore[arg-type]
 
 
 def load_times(path: Path) -> dict[str, Times]:
     """Empty if the file is of no use, since the bag holds the same."""
-    with suppress(OSError, BadZipFile, EOFError, KeyError, ValueError), np.load(path) as file:
+    with suppress(OSError, BadZipFile, EOFError, KeyError, ValueError, zlib.error), np.load(path) as file:
         if file["format_version"] == _FORMAT_VERSION:
-            counts = zip(file["topics"].tolist(), file["unstamped"].tolist(), strict=True)
-            return {
-                topic: Times(file[f"topic_{i}"][0], file[f"topic_{i}"][1], unstamped)
-                for i, (topic, unstamped) in enumerate(counts)
-            }
+            return {topic: Times(*file[f"rows_{i}"]) for i, topic in enumerate(file["topics"].tolist())}
     return {}

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from action_annot.model.camera import Camera, Sensor
+from action_annot.model.errors import MessageError
 from action_annot.model.frames import Foreground, LazyColour, Rig
-from action_annot.wire.basics import Types, byte_field, quaternion_message, xyz_message
+from action_annot.wire.basics import Types, byte_field, depth_message, quaternion_message, xyz_message
 from action_annot.wire.geometry import intrinsics_from, matrix_from, stamp_ns
+from action_annot.wire.images import decode_depth, is_compressed, own_unit_m
 from action_annot.wire.robots import robots_from
 
 _POINT_FIELDS = ("x", "y", "z", "area", "u", "v", "sensor")
@@ -39,8 +41,13 @@ def picture_message(types: Types, image: Any | None) -> Any:
         return types.Picture()
     if isinstance(image, types.Image):
         return types.Picture(raw=image)  # Filling a new one would copy the pixels.
+    if own_unit_m(image):
+        try:
+            return types.Picture(raw=depth_message(types, decode_depth(image)))
+        except MessageError:
+            return types.Picture()
     data = byte_field(image.data)
-    if hasattr(image, "format"):
+    if is_compressed(image):
         return types.Picture(compressed=types.CompressedImage(format=image.format, data=data))
     layout = {name: getattr(image, name) for name in ("height", "width", "encoding", "is_bigendian", "step")}
     return types.Picture(raw=types.Image(data=data, **layout))

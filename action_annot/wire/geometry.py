@@ -20,14 +20,16 @@ def stamp_ns(message: Any) -> int:
 
 def intrinsics_from(info: Any, *, rectified: bool) -> Intrinsics:
     """From sensor_msgs/CameraInfo: K and D describe the raw image, P the rectified one."""
-    size = int(info.width), int(info.height)
+    size, left, top = (int(info.width), int(info.height)), 0, 0
+    if info.roi.width and info.roi.height:
+        size, left, top = (int(info.roi.width), int(info.roi.height)), info.roi.x_offset, info.roi.y_offset
     if rectified and info.p[0] > 0:
         fx, fy, cx, cy = (float(info.p[index]) for index in (0, 5, 2, 6))
-        return Intrinsics(*size, fx, fy, cx, cy)
+        return Intrinsics(*size, fx, fy, cx - left, cy - top)
     fx, fy, cx, cy = (float(info.k[index]) for index in (0, 4, 2, 5))
     distortion = tuple(map(float, info.d[:8]))
     fisheye = info.distortion_model == "equidistant" and any(distortion)
-    return Intrinsics(*size, fx, fy, cx, cy, distortion, fisheye)
+    return Intrinsics(*size, fx, fy, cx - left, cy - top, distortion, fisheye)
 
 
 def matrix_from(shift: Any, turn: Any) -> Floats:

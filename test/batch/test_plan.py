@@ -40,7 +40,7 @@ def batch(*paths, cell=None, **options):
         )
         if is_job:
             with new_annotation(step.folder, overwrite=True) as draft:
-                inputs = asdict(Inputs.of(step.options, step.source))
+                inputs = asdict(Inputs.of(step.options, step.source if step.source_is_bag else None))
                 stored = step.options.cell.model_dump(mode="json")
                 draft.set_meta(bag=str(step.source.resolve()), inputs=inputs, cell=stored, background=None)
                 draft.set_meta(end_s=step.options.end_s)

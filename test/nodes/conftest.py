@@ -59,6 +59,10 @@ class Bench:
         self.heard = defaultdict(list)
         self.listen("status")
 
+    def add(self, node):
+        """A node under test that runs in this process."""
+        self._executor.add_node(node)
+
     def listen(self, topic, kind=None, qos=100):
         name = topic if topic.startswith("/") else f"/action_annot/{topic}"
         self.node.create_subscription(kind or TOPICS[topic], name, self.heard[topic].append, qos)

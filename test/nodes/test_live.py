@@ -100,10 +100,10 @@ def test_services_teach_save_and_load_the_background(bench, slow_walk):
 
 def test_a_silent_graph_says_why(bench, slow_walk):
     bench.graph()
-    bench.next("status", lambda status: "No topic has usable depth" in " ".join(status.reasons))
+    bench.next("status", lambda status: "Topic: no topic has usable depth" in " ".join(status.reasons))
     bench.drive(slow_walk)
     status = bench.next("status", lambda status: "cam1, cam2. Give their poses" in " ".join(status.reasons))
-    assert status.level == Status.BLIND
+    assert (status.level, "sensor_sync: TF: " in " ".join(status.reasons)) == (Status.BLIND, True)
     assert "Give their poses in a cell file" in bench.log
 
 

@@ -1,22 +1,50 @@
+from collections import defaultdict
+from itertools import pairwise
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scenery import LENS, sensor, stamp
+from tapes import SENSORS, edited, in_order, shifted, tape
+
 from action_annot.model.settings import SyncSettings
+from action_annot.sensors.discovery import Source, Stream
 from action_annot.sensors.live_sync import LiveSynchroniser
-from action_annot.sensors.sync import Stamped
+from action_annot.wire.geometry import stamp_ns
 
 MS = 10**6
 HOUR_MS = 3_600_000
 
 
+def synchroniser_of(names, colour, **options):
+    streams = {name: [Stream(f"/{name}/{kind}", name, LENS) for kind in ("depth", "color")] for name in names}
+    sources = [Source(name, depth, own if colour else None) for name, (depth, own) in streams.items()]
+    sensors = [{one.name: one for one in SENSORS}.get(name) or sensor(name) for name in names]
+    return LiveSynchroniser(sources, sensors, SyncSettings(), **options)
+
+
 def play(events, until_ms, colour=False):
-    """Events are (arrival, sensor, stamp, is depth). Gives (leaving, stamp, sensors). Times are in ms."""
-    synchroniser, left = LiveSynchroniser({event[1]: colour for event in events}, SyncSettings()), []
+    """Events are (arrival, sensor, stamp, is depth). Gives (leaving, stamp, sensors). Times are in ms.
+
+    Images differ, unless a fifth value gives their content. A stamp of None is missing.
+    """
+    by_arrival, left, now = defaultdict(list), [], 0
+    for number, (arrival, *event) in enumerate(events):
+        by_arrival[arrival].append([*event, number][:4])
+    clock = {"clock": lambda: (now + 2 * HOUR_MS) * MS}
+    synchroniser = synchroniser_of(sorted({event[1] for event in events}), colour, **clock)
     for now in range(until_ms):
-        for _, sensor, stamp, is_depth in (event for event in events if event[0] == now):
-            synchroniser.add(sensor, Stamped((stamp + 2 * HOUR_MS) * MS, now * MS, stamp), is_depth=is_depth)
+        for name, ms, is_depth, content in by_arrival.get(now, ()):
+            message = SimpleNamespace(data=str(content).encode(), encoding="none")
+            at_ns = 0 if ms is None else (ms + 2 * HOUR_MS) * MS
+            synchroniser.add(name, at_ns, now * MS, message, is_depth=is_depth)
         left += [
-            (now, g.stamp_ns // MS - 2 * HOUR_MS, "".join(sorted(g.messages)))
+            (now, g.stamp_ns // MS - 2 * HOUR_MS, "".join(sorted(g.messages)), synchroniser.resets)
             for g in synchroniser.due(now * MS)
         ]
-    return left, synchroniser
+    synchroniser.epochs = [one[3] for one in left]
+    return [one[:3] for one in left], synchroniser
 
 
 def steady(sensor, rounds, delay=0, offset=0, is_depth=True):
@@ -41,25 +69,34 @@ def test_a_missing_sensor_is_awaited_until_the_deadline_and_then_no_more():
     ]
 
 
-def test_a_sensor_on_another_clock_is_named_and_disturbs_nothing():
-    for offset in (HOUR_MS, -HOUR_MS):
-        events = [*steady("a", range(20)), *steady("b", range(20)), *steady("c", range(5))]
-        left, synchroniser = play([*events, *steady("c", range(5, 20), offset=offset)], 2000)
-        assert [stamp for _, stamp, _ in left] == list(range(0, 2000, 100))
-        assert f"c stamps its images {offset // 1000:+} s" in synchroniser.problems()[0]
+def test_a_slower_sensor_is_awaited_only_when_it_is_due():
+    left, _ = play([*steady("a", range(12)), *steady("b", range(0, 12, 3), 7)], 1200)
+    assert left[6:10] == [(607, 600, "ab"), (700, 700, "a"), (800, 800, "a"), (907, 900, "ab")]
 
 
-def test_a_frozen_sensor_is_named():
-    frozen = [(100 * i, "b", 300, True) for i in range(3, 12)]
-    left, synchroniser = play([*steady("a", range(12)), *steady("b", range(3)), *frozen], 1200)
-    assert left[-1][1:] == (1100, "a")
+@pytest.mark.parametrize("offset", [HOUR_MS, -HOUR_MS, 900])
+def test_a_sensor_on_another_clock_is_named_and_disturbs_nothing(offset):
+    events = [*steady("a", range(20)), *steady("b", range(20)), *steady("c", range(5))]
+    left, synchroniser = play([*events, *steady("c", range(5, 20), offset=offset)], 2000)
+    assert [stamp for _, stamp, _ in left] == list(range(0, 2000, 100))
+    assert f"Sync: c stamps its images {offset / 1000:+.1f} s" in synchroniser.problems()[0]
+
+
+def test_a_frozen_sensor_is_named_and_never_becomes_the_clock():
+    frozen = [(100 * i, "b", 300, True, "same") for i in range(3, 60)]
+    left, synchroniser = play([*steady("a", range(60)), *steady("b", range(3)), *frozen], 6000)
+    assert (left[-1], synchroniser.resets) == ((5900, 5900, "a"), 0)
     assert "b's depth is frozen" in synchroniser.problems()[0]
 
 
-def test_a_frozen_sensor_never_becomes_the_clock():
-    frozen = [(100 * i, "b", 300, True) for i in range(3, 60)]
-    left, synchroniser = play([*steady("a", range(60)), *steady("b", range(3)), *frozen], 6000)
-    assert (left[-1][1:], synchroniser.resets) == ((5900, "a"), 0)
+def test_a_late_sensor_is_named():
+    _, synchroniser = play([*steady("a", range(12)), *steady("b", range(12), 120)], 1200)
+    assert "Sync: b's depth comes after its frame set has left" in synchroniser.problems()[0]
+
+
+def test_colour_on_another_clock_is_named():
+    _, synchroniser = play([*steady("a", range(12)), *steady("a", range(12), 0, HOUR_MS, False)], 1200, True)
+    assert "Sync: a's colour is stamped far from its depth" in synchroniser.problems()[0]
 
 
 def test_one_of_two_sensors_jumping_back_is_the_one_left_out():
@@ -69,9 +106,70 @@ def test_one_of_two_sensors_jumping_back_is_the_one_left_out():
     assert (left[-1][1:], synchroniser.resets) == ((2900, "a"), 0)
 
 
-def test_all_jumping_back_is_one_reset():
+@pytest.mark.parametrize("back_ms", [HOUR_MS, 1500])
+def test_a_bag_that_is_played_twice_is_one_reset(back_ms):
+    first, second = range(15), range(15, 30)
+    events = [e for name in "ab" for e in (*steady(name, first), *steady(name, second, offset=-back_ms))]
+    left, synchroniser = play(events, 3000)
+    assert (left[-1][1:], synchroniser.resets, synchroniser.problems()) == ((2900 - back_ms, "ab"), 1, [])
+
+
+@pytest.mark.parametrize(("wrong", "note"), [(None, "1 missing"), (400, "1 repeated")])
+def test_an_image_without_a_stamp_of_its_own_is_timed_by_its_arrival(wrong, note):
     events = [
-        e for name in "ab" for e in (*steady(name, range(5)), *steady(name, range(5, 20), offset=-HOUR_MS))
+        (arrival, name, wrong if ms == 500 else ms, True)
+        for arrival, name, ms, _ in steady("a", range(9), 20)
     ]
-    left, synchroniser = play(events, 2000)
-    assert (left[-1][1:], synchroniser.resets) == ((1900 - HOUR_MS, "ab"), 1)
+    left, synchroniser = play(events, 900)
+    assert [stamp for _, stamp, _ in left] == list(range(0, 900, 100))
+    assert (synchroniser.notes(), synchroniser.problems()) == ([f"/a/depth has bad stamps: {note}."], [])
+
+
+@pytest.mark.parametrize("offset", [HOUR_MS, -HOUR_MS])
+def test_one_wild_stamp_begins_no_epoch(offset):
+    left, synchroniser = play([*steady("a", [0, 1, 2, 3, 5, 6]), *steady("a", [4], offset=offset)], 700)
+    assert ([stamp for _, stamp, _ in left], synchroniser.resets) == ([0, 100, 200, 300, 500, 600], 0)
+
+
+@pytest.mark.parametrize("late_ms", [0, 50])
+def test_colour_that_is_stamped_late_finds_its_depth_once_something_has_moved(late_ms):
+    def late(row, _):
+        return shifted(row, 0.05)._replace(log_ns=row.log_ns + late_ms * MS)
+
+    rows = edited(tape(1, frames=48), "/cam1/color", late)
+    synchroniser, groups = synchroniser_of(["cam1"], colour=True), []
+    arrivals = defaultdict(list)
+    for row in in_order(row for row in rows if row.topic.endswith("image_raw")):
+        arrivals[(row.log_ns - stamp(0)) // MS].append(row)
+    for now in range(3400):
+        for topic, _, message in arrivals.get(now, ()):
+            synchroniser.add("cam1", stamp_ns(message), now * MS, message, is_depth="depth" in topic)
+        groups += synchroniser.due(now * MS)
+    skews_ns = {stamp_ns(group.messages["cam1"][1]) - group.stamp_ns for group in groups[-8:]}
+    assert (len(groups), skews_ns) == (48, {50 * MS})
+    assert synchroniser.notes() == ["cam1 stamps colour +50 ms from depth."]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, 600),
+            st.sampled_from("abc"),
+            st.none() | st.integers(0, 700) | st.sampled_from([-HOUR_MS, HOUR_MS]),
+            st.booleans(),
+        ),
+        max_size=40,
+    )
+)
+def test_after_any_disorder_frame_sets_go_forwards_in_each_epoch_and_become_whole_again(disorder):
+    calm = [
+        event
+        for name in "abc"
+        for kind in (True, False)
+        for event in steady(name, range(7, 25), is_depth=kind)
+    ]
+    left, synchroniser = play([*disorder, *calm], 2500, colour=True)
+    order = [(epoch, stamp) for epoch, (_, stamp, _) in zip(synchroniser.epochs, left, strict=True)]
+    assert all(earlier < later for earlier, later in pairwise(order))
+    assert (left[-1], synchroniser.problems(), synchroniser.is_waiting) == ((2400, 2400, "abc"), [], False)

@@ -1,35 +1,56 @@
-from action_annot.model.settings import SyncSettings
-from action_annot.sensors.sync import Stamped, Synchroniser
+from itertools import pairwise
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from action_annot.sensors.clocks import mend_stamps
+from action_annot.sensors.stream_watch import Fault
+from action_annot.sensors.sync import all_sets
+from action_annot.sensors.times import Times
+
+MS = 10**6
+SKEW_NS = 150 * MS
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
 
 
-def group(events, colour=False):
-    """Events are (sensor, milliseconds, is depth). Each message is its own time."""
-    synchroniser = Synchroniser({sensor: colour for sensor, *_ in events}, SyncSettings())
-    groups, now = [], 0
-    for sensor, ms, is_depth in events:
-        now = max(now, ms)
-        groups += synchroniser.step(sensor, Stamped(ms * 10**6, now * 10**6, ms), is_depth=is_depth)
-    return [dict(one.messages) for one in [*groups, *synchroniser.flush()]], synchroniser
+def sets(**stamps_ms):
+    found = all_sets({name: [MS * ms for ms in own] for name, own in stamps_ms.items()}, SKEW_NS)
+    return [(stamp_ns // MS, "".join(names)) for stamp_ns, names in found]
 
 
 def test_skewed_sensors_are_grouped_by_round():
-    groups, _ = group(
-        [(name, 100 * i + skew, True) for i in range(9) for name, skew in (("a", 0), ("b", 30))]
-    )
-    assert groups == [{"a": (100 * i, None), "b": (100 * i + 30, None)} for i in range(9)]
+    assert sets(a=range(0, 900, 100), b=range(30, 900, 100)) == [(ms, "ab") for ms in range(0, 900, 100)]
 
 
 def test_the_others_carry_on_when_a_sensor_stops():
-    groups, _ = group([(name, 100 * i, True) for i in range(40) for name in "ab" if name == "a" or i < 5])
-    assert [sorted(one) for one in groups] == [["a", "b"]] * 5 + [["a"]] * 35
+    found = sets(a=range(0, 4000, 100), b=range(0, 500, 100))
+    assert [names for _, names in found] == ["ab"] * 5 + ["a"] * 35
 
 
-def test_late_colour_finds_its_depth():
-    events = [("a", 200 * i + late, not late) for i in range(6) for late in (0, 50)]
-    assert group(events, colour=True)[0] == [{"a": (200 * i, 200 * i + 50)} for i in range(6)]
+@seeded
+@given(st.dictionaries(st.sampled_from("abcd"), st.sets(st.integers(0, 1500), max_size=12).map(sorted)))
+def test_every_image_is_in_one_frame_set_near_its_stamp_and_frame_sets_go_forwards(stamps_ms):
+    found = sets(**stamps_ms)
+    assert all(earlier[0] < later[0] for earlier, later in pairwise(found))
+    for name, own in stamps_ms.items():
+        in_sets = [ms for ms, names in found if name in names]
+        assert all(0 <= ms - set_ms < 150 for ms, set_ms in zip(own, in_sets, strict=True))
 
 
-def test_swapped_stamps_are_put_in_order_and_repeats_are_counted():
-    groups, synchroniser = group([("a", ms, True) for ms in (0, 66, 33, 100, 100, 133)])
-    assert [one["a"][0] for one in groups] == [0, 33, 66, 100, 133]
-    assert synchroniser.discarded == {"a": 1}
+@seeded
+@given(
+    st.lists(st.integers(0, 60 * MS), min_size=20, max_size=20),
+    st.dictionaries(st.integers(0, 19), st.sampled_from([None, -4260, -3, 7, 86400]), max_size=8),
+    st.sampled_from([0, 10**6]),
+)
+def test_wrong_stamps_are_mended_to_within_the_jitter_of_logging(jitter_ns, wrong_s, recorder_ahead_s):
+    true_ns = 1_700_000_000 * 10**9 + 100 * MS * np.arange(20)
+    logs_ns = true_ns + jitter_ns + recorder_ahead_s * 10**9
+    good, bad = (Times.of(true_ns.copy(), logs_ns, np.zeros(20, int)) for _ in range(2))
+    for row, seconds in wrong_s.items():
+        bad.stamps_ns[row] = true_ns[row] + seconds * 10**9 if seconds else 0
+        bad.faults[row] = Fault.NONE if seconds else Fault.UNSTAMPED
+    mend_stamps([[bad], [good]], 10**9)
+    assert (good.used_ns == true_ns).all()
+    assert np.abs(bad.stamps_ns - true_ns).max() <= 60 * MS
