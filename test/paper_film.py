@@ -48,18 +48,19 @@ def depth_of(things):
     return depth_mm
 
 
-def write_film(path, tracks=TRACKS, frames=range(FRAMES), delay_ns=0, **options):
+def write_film(path, tracks=TRACKS, without_colour=(), delay_ns=0, **options):
     """Each message is logged `delay_ns` after its stamp."""
     with BagWriter(path, RIG.sensors, raw=True, **options) as bag:
-        for frame in frames:
+        for frame in range(FRAMES):
             depth_mm = depth_of((label, own[frame]) for label, own in tracks.values() if frame in own)
             stamp_ns = at(frame / RATE_HZ)
-            bag.write_encoded(stamp_ns + delay_ns, bag.encode("cam1", stamp_ns, depth_mm, CHEQUERS))
+            colour = None if frame in without_colour else CHEQUERS
+            bag.write_encoded(stamp_ns + delay_ns, bag.encode("cam1", stamp_ns, depth_mm, colour))
     return path
 
 
-def write_filmed(folder, bag, tracks=TRACKS, intervals=INTERVALS):
-    write_annotation(folder, tracks, intervals, bag=bag)
+def write_filmed(folder, bag, tracks=TRACKS, intervals=INTERVALS, doubts=()):
+    write_annotation(folder, tracks, intervals, doubts, bag=bag)
     save_background(folder / BACKGROUND, {"cam1": Backdrop(flat(WALL_MM), flat(WALL_MM - 100))})
     return folder
 

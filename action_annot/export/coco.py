@@ -11,7 +11,7 @@ import numpy as np
 from action_annot.export.data_set import DataSet
 from action_annot.export.destination import MARK
 from action_annot.export.excerpt import Excerpt
-from action_annot.export.shots import Shot, save_image, shots_of, shows_selected
+from action_annot.export.shots import Shot, save, shots_of, shows_selected
 from action_annot.export.text import Items, Members, to_json, write_json
 from action_annot.model.file_names import file_name
 from action_annot.model.skeleton import BONES, JOINT_NAMES, Joint, joints_of
@@ -42,12 +42,14 @@ def write(data_set: DataSet, root: Path) -> None:
             spools[part, name].write(to_json(record) + "\n")
 
         for excerpt in data_set:
-            for moment, shots in shots_of(excerpt, shows_selected if excerpt.selection.narrows else None):
+            for moment, shots in shots_of(
+                excerpt, ".jpg", shows_selected if excerpt.selection.narrows else None
+            ):
                 for shot in shots:
                     image: Record = {"id": next(image_ids)} | _image(excerpt, moment.snapshot.stamp_ns, shot)
-                    save_image(root / "images" / excerpt.part / image["file_name"], shot.image)
+                    save(root / "images" / excerpt.part / image["file_name"], shot.file)
                     add(excerpt.part, "images", image)
-                    for entity in (*moment.snapshot.entities, *moment.others):
+                    for entity in moment.everything:
                         if shot.sensor.name in entity.boxes and entity.label in categories:
                             is_ignored = entity in moment.others
                             ids = {"id": next(box_ids), "image_id": image["id"]}
@@ -99,7 +101,7 @@ def _keypoints(entity: Entity, shot: Shot, is_ignored: bool) -> Record:
     pixels, in_depth = view.project(joints), camera.project(joints)
     is_measured, surfaces_m = camera.intrinsics.contains(in_depth), np.zeros(len(Joint))
     columns, rows = np.floor(in_depth[is_measured] + 0.5).astype(int).T
-    surfaces_m[is_measured] = shot.depth_mm[rows, columns] / 1000
+    surfaces_m[is_measured] = shot.frame.depth_mm[rows, columns] / 1000
     is_hidden = (surfaces_m > 0) & (surfaces_m < camera.to_optical(joints)[:, 2] - _UNDER_SURFACE_M)
     is_labelled = view.intrinsics.contains(pixels) & (not is_ignored)
     keypoints: list[float] = []

@@ -22,7 +22,7 @@ def write(data_set: DataSet, root: Path) -> None:
         # Datumaro finds a track's images under these names only.
         sequences = [Sequence(excerpt, s, parent, "images/frame_{:06}.png", first=0) for s in sensors]
         tasks = {one.sensor.name: _Task(excerpt, one, data_set.classes) for one in sequences}
-        for moment, shots in shots_of(excerpt):
+        for moment, shots in shots_of(excerpt, ".png"):
             for shot in shots:
                 tasks[shot.sensor.name].add(moment, shot)
         for task in tasks.values():

@@ -17,6 +17,9 @@ MARK = "Exported by action_annot"
 _MARK_WITHIN = 2**20
 _BEGINNINGS = b'{"stamp_ns": ', b'{"recording": ', "\ufeffsplit,recording,track,".encode()
 _BAG_METADATA = "metadata.yaml"
+_RESERVED = DATABASE, BACKGROUND, EDITS, _BAG_METADATA
+_TRUTH = "truth.jsonl"
+"""A simulated bag's, which reads like an export."""
 _BAG_SUFFIXES = ".mcap", ".db3", ".bag"
 
 
@@ -24,7 +27,7 @@ def check_file(path: Path, form: str, overwrite: bool) -> None:
     is_beside_data = (path.parent / DATABASE).exists() or (path.parent / _BAG_METADATA).exists()
     is_named_like_bag = path.suffix in _BAG_SUFFIXES
     is_bag_part = is_named_like_bag and (form != "mcap" or (path.parent / _BAG_METADATA).exists())
-    if is_bag_part or path.name in (DATABASE, BACKGROUND, EDITS, _BAG_METADATA):
+    if is_bag_part or path.name in _RESERVED or (is_beside_data and path.name == _TRUTH):
         raise OutputError(f"{path} is named like part of an annotation or a bag. Choose another output.")
     if not path.exists() or (path.is_file() and _is_exported_file(path)):
         return

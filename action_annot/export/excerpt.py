@@ -34,6 +34,10 @@ class Moment:
     others: tuple[Entity, ...]
     intervals: list[Interval]
 
+    @property
+    def everything(self) -> tuple[Entity, ...]:
+        return *self.snapshot.entities, *self.others
+
 
 class Excerpt:
     """`stamps_ns`, `tracks` and `intervals` are the selected ones, cut to the selected time.

@@ -139,5 +139,4 @@ def _setting_of(annotation: Annotation) -> _Setting:
             if tree.pose(frame, world) is None and (from_root := tree.pose(root, frame)) is not None:
                 roots.setdefault(root, sensors[source.name].view.pose @ from_root)
         times = recording.times[sources[0].depth.topic]
-        order = np.argsort(times.stamps_ns)
-        return _Setting(world, times.stamps_ns[order], times.logs_ns[order], roots)
+        return _Setting(world, times.stamps_ns[times.used], times.logs_ns[times.used], roots)

@@ -36,7 +36,7 @@ def _write_sequences(excerpt: Excerpt, parent: Path) -> list[str]:
         for name, sequence in sequences.items():
             (sequence.folder / "gt").mkdir()
             truths[name] = stack.enter_context((sequence.folder / "gt/gt.txt").open("w", encoding="ascii"))
-        for moment, shots in shots_of(excerpt):
+        for moment, shots in shots_of(excerpt, ".jpg"):
             for shot in shots:
                 name = shot.sensor.name
                 number = sequences[name].add(moment, shot)

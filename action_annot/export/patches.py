@@ -7,7 +7,7 @@ import numpy as np
 from action_annot.annotation.store import BACKGROUND
 from action_annot.export.data_set import DataSet
 from action_annot.export.excerpt import Excerpt, Moment
-from action_annot.export.shots import Shot, save_image, shots_of, shows_selected
+from action_annot.export.shots import Shot, encoded, save, shots_of, shows_selected
 from action_annot.export.text import table
 from action_annot.model.arrays import Floats, Image
 from action_annot.model.file_names import file_name
@@ -32,7 +32,7 @@ def write(data_set: DataSet, root: Path) -> None:
     with table(root / "index.csv", _HEADING) as add:
         for excerpt in data_set:
             parent, background = data_set.folder_for(excerpt, root), None
-            for moment, shots in shots_of(excerpt, shows_selected):
+            for moment, shots in shots_of(excerpt, wanted=shows_selected):
                 background = background or load_background(excerpt.annotation.folder / BACKGROUND)
                 for entity in moment.snapshot.entities:
                     label, label_source = _label_of(excerpt, moment, entity)
@@ -45,7 +45,7 @@ def write(data_set: DataSet, root: Path) -> None:
                             continue
                         stem = f"{file_name(excerpt.name)}-{entity.id}-{file_name(sensor)}-{stamp_ns}"
                         image, cloud = folder / f"{stem}.jpg", folder / f"{stem}.ply"
-                        save_image(image, patch)
+                        save(image, encoded(patch, ".jpg"))
                         points = _coloured(_points_of(entity, shot, background[sensor]), shot)
                         cloud.write_bytes(_PLY_HEADER.format(len(points)).encode() + points.tobytes())
                         add(
@@ -76,7 +76,7 @@ def _points_of(entity: Entity, shot: Shot, backdrop: Backdrop) -> Floats:
     low = np.nan_to_num(corners.min(axis=0), nan=0).clip(0, size).astype(int)
     high = np.nan_to_num(corners.max(axis=0) + 1, nan=max(size)).clip(0, size).astype(int)
     rows, columns, stride = np.arange(low[1], high[1]), np.arange(low[0], high[0]), grid_stride(lens)
-    depth_mm = shot.depth_mm[low[1] : high[1], low[0] : high[0]]
+    depth_mm = shot.frame.depth_mm[low[1] : high[1], low[0] : high[0]]
     is_near = (depth_mm > 0) & (depth_mm < backdrop.limit_mm[rows // stride][:, columns // stride])
     pixels = np.argwhere(is_near)[:, ::-1] + low
     points = camera.position + camera.rays(pixels) * (depth_mm[is_near] / 1000)[:, None]

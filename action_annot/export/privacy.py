@@ -1,6 +1,6 @@
 """Blurring heads, and whatever could be one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import ceil
 
 import cv2
@@ -9,7 +9,7 @@ import numpy as np
 from action_annot.model.arrays import Floats, Image, Mask
 from action_annot.model.camera import Camera, Sensor
 from action_annot.model.cell import Cell
-from action_annot.model.frames import Frame
+from action_annot.model.frames import Frame, FrameSet
 from action_annot.model.skeleton import Joint, joints_of
 from action_annot.model.snapshot import PERSON, Entity, corners_of
 from action_annot.perception.background import Background, grid_rays, grid_stride, pixel_areas
@@ -19,22 +19,31 @@ from action_annot.perception.shape import Shape
 _HEAD_RADIUS_M = 0.2
 _BLOCK_M = 0.08
 """Blurring keeps one colour for so much, which is about two across a face."""
-_BOX_MARGIN_M, _BODY_MARGIN_M, _STRANGER_MARGIN_M = 0.1, 0.08, 0.06
+_BOX_MARGIN_M, _BODY_MARGIN_M, _STRANGER_MARGIN_M = 0.1, 0.08, 0.08
 _BELOW_NECK_M = 0.15
-_MIN_HEAD_M2 = 0.015
-_NEAREST_M = 0.5
-"""Depth cameras are blind to what is nearer than about this."""
+_MIN_STRANGER_M2 = 0.005
+_TOO_NEAR_M, _UNKNOWN_RANGE_M = 1.0, 2.0
+"""What has no depth is blurred as if it were this far away."""
 _MIN_HOLE_SHARE = 0.06
 """Of the image's width. The shadows beside a body are narrower."""
 _THINNING = 2
+_THUMBNAIL_PX, _MIN_CHANGE = 80, 35
 _SIDEWAYS = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])
 
 
 class Censor:
-    """Trusts no single clue: the heads of people, whatever no track accounts for, and what is too near."""
+    """It covers the heads of people, whatever no track accounts for, and what moves where depth is blind.
 
-    def __init__(self, background: Background, cell: Cell) -> None:
+    `samples` are a few frame sets from all over the recording, which give the usual colours.
+    """
+
+    def __init__(self, background: Background, cell: Cell, samples: Iterable[FrameSet]) -> None:
         self._background, self._robots = background, bodies_of(cell.robots)
+        thumbnails: dict[str, list[Image]] = {}
+        for name, frame in (pair for sample in samples for pair in sample.frames.items()):
+            if (colour := frame.colour()) is not None:
+                thumbnails.setdefault(name, []).append(_thumbnail(colour))
+        self._usual = {name: np.median(own, axis=0).astype(np.uint8) for name, own in thumbnails.items()}
 
     def blur(
         self, image: Image, sensor: Sensor, frame: Frame, final: Sequence[Entity], raw: Sequence[Entity]
@@ -42,20 +51,21 @@ class Censor:
         """`final` holds every track, selected or not. `raw` has those that were deleted or changed since."""
         people = [entity for entity in final if entity.label == PERSON]
         lost = [e for e in raw if e.label == PERSON and not any(_is_same(e, one) for one in people)]
+        known = *final, *lost
+        strangers = [*self._strangers(sensor, frame, known), *self._unranged(image, sensor, frame, known)]
         for person in (*people, *lost):
             # Also where the sensor has no box of a person: a face can show with no depth.
             if (head := _head_of(person)) is not None:
                 _blur_around(image, sensor.view, head[None], _HEAD_RADIUS_M)
             else:
                 _blur_around(image, sensor.view, corners_of(person.center, person.size), _BOX_MARGIN_M)
-        for points in self._strangers(sensor, frame, (*final, *lost)):
+        for points in strangers:
             _blur_around(image, sensor.view, points, _STRANGER_MARGIN_M)
 
     def _strangers(self, sensor: Sensor, frame: Frame, known: Sequence[Entity]) -> Iterator[Floats]:
         """The points (n, 3) of each thing that is neither background, nor a track, nor a robot."""
         camera, backdrop, thin = sensor.depth, self._background[sensor.name], np.s_[::_THINNING, ::_THINNING]
-        step = _THINNING * grid_stride(camera.intrinsics)
-        depth_mm, rays = frame.depth_mm[::step, ::step], grid_rays(camera)[thin]
+        depth_mm, rays = _thinned(camera, frame)
         is_strange = (depth_mm > 0) & (depth_mm < backdrop.limit_mm[thin])
         points = camera.position + rays[is_strange] * (depth_mm[is_strange] / 1000)[:, None]
         is_known = np.zeros(len(points), bool)
@@ -66,11 +76,56 @@ class Censor:
         is_strange[is_strange] = ~is_known
         for blob in _blobs(is_strange, 2):
             ranges_m = depth_mm[blob] / 1000
-            if _THINNING**2 * pixel_areas(camera.intrinsics) * (ranges_m**2).sum() >= _MIN_HEAD_M2:
+            if _THINNING**2 * pixel_areas(camera.intrinsics) * (ranges_m**2).sum() >= _MIN_STRANGER_M2:
                 yield camera.position + rays[blob] * ranges_m[:, None]
+        # Something too near for depth hides the background.
         is_lost = (depth_mm == 0) & (backdrop.depth_mm[thin] > 0)
         for blob in _blobs(is_lost, ceil(_MIN_HOLE_SHARE * depth_mm.shape[1])):
-            yield camera.position + rays[blob] * _NEAREST_M
+            yield camera.position + rays[blob] * _TOO_NEAR_M
+
+    def _unranged(
+        self, image: Image, sensor: Sensor, frame: Frame, known: Sequence[Entity]
+    ) -> Iterator[Floats]:
+        """Points (n, 3) for each change of colour that has no depth: too far, or outside depth's view."""
+        if sensor.name not in self._usual:
+            return
+        scale, view = image.shape[1] / _THUMBNAIL_PX, sensor.view
+        is_changed = _changed(_thumbnail(image), self._usual[sensor.name])
+        for entity in known:
+            if box := entity.boxes.get(sensor.name):
+                left, top, right, bottom = (max(round(edge / scale), 0) for edge in box)
+                is_changed[top:bottom, left:right] = False
+        if not _opened(is_changed, 2).any():
+            return
+        depth_mm, rays = _thinned(sensor.depth, frame)
+        pixels = view.project(
+            sensor.depth.position + rays[depth_mm > 0] * depth_mm[depth_mm > 0, None] / 1000
+        )
+        columns, rows = ((pixels[view.intrinsics.contains(pixels)] + 0.5) / scale).astype(int).T
+        is_changed[rows.clip(max=len(is_changed) - 1), columns] = False
+        for blob in _blobs(is_changed, 2):
+            yield view.position + view.rays((np.argwhere(blob)[:, ::-1] + 0.5) * scale) * _UNKNOWN_RANGE_M
+
+
+def _thinned(camera: Camera, frame: Frame) -> tuple[Image, Floats]:
+    """Depth (rows, columns), and its rays (rows, columns, 3)."""
+    step = _THINNING * grid_stride(camera.intrinsics)
+    return frame.depth_mm[::step, ::step], grid_rays(camera)[::_THINNING, ::_THINNING]
+
+
+def _thumbnail(image: Image) -> Image:
+    size = _THUMBNAIL_PX, round(image.shape[0] * _THUMBNAIL_PX / image.shape[1])
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
+def _changed(now: Image, usual: Image) -> Mask:
+    """Beyond what the camera's exposure and white balance explain."""
+    gains = np.median((now[::4, ::4] + 1.0) / (usual[::4, ::4] + 1.0), axis=(0, 1))
+    # The brighter one is capped, as the camera caps it.
+    differences = np.minimum(now * np.maximum(1 / gains, 1), 255) - np.minimum(
+        usual * np.maximum(gains, 1), 255
+    )
+    return np.abs(differences).max(axis=2) > _MIN_CHANGE
 
 
 def _head_of(person: Entity) -> Floats | None:
@@ -94,9 +149,12 @@ def _accounts_for(entity: Entity, points: Floats) -> Mask:
     return is_inside
 
 
+def _opened(mask: Mask, min_width_px: int) -> Image:
+    return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((min_width_px,) * 2, np.uint8))
+
+
 def _blobs(mask: Mask, min_width_px: int) -> Iterator[Mask]:
-    wide = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((min_width_px,) * 2, np.uint8))
-    count, numbers = cv2.connectedComponents(wide)
+    count, numbers = cv2.connectedComponents(_opened(mask, min_width_px))
     return (mask & (numbers == number) for number in range(1, count))
 
 

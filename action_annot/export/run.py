@@ -14,12 +14,12 @@ from action_annot.export.selection import Selection
 from action_annot.export.split import DEFAULT_SHARES
 from action_annot.model.errors import ExportError, OutputError
 from action_annot.model.file_names import file_name
-from action_annot.model.staging import staged
+from action_annot.model.staging import clear_leftovers, staged
 
 
 def export(
     folders: Iterable[Path | str] | Path | str,
-    form: str,
+    format: str,
     output: Path | str,
     selection: Selection | None = None,
     *,
@@ -33,27 +33,28 @@ def export(
     `split` holds the shares of training, validation and test. `overwrite` allows replacing a file that is
     no export, or an export's folder that was changed since. `progress` takes counts of frame sets.
     """
-    if form not in FORMATS:
-        raise ExportError(f"There is no format {form!r}. Choose from: {', '.join(FORMATS)}.")
+    if format not in FORMATS:
+        raise ExportError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
     paths = [Path(folders)] if isinstance(folders, Path | str) else list(map(Path, folders))
     annotations, output, selection = annotations_in(paths), Path(output).resolve(), selection or Selection()
-    is_folder = _is_folder(form, output, len(annotations))
-    check = partial(check_folder, output) if is_folder else partial(check_file, output, form)
+    is_folder = _is_folder(format, output, len(annotations))
+    check = partial(check_folder, output) if is_folder else partial(check_file, output, format)
     check(overwrite)
-    data_set = DataSet(annotations, FORMATS[form], selection, split, blur, progress)
-    write = import_module(f"action_annot.export.{form}").write
+    data_set = DataSet(annotations, FORMATS[format], selection, split, blur, progress)
+    write = import_module(f"action_annot.export.{format}").write
+    clear_leftovers(output.parent)
     with staged(output, replace_folder=is_folder) as draft:
         if is_folder:
             draft.mkdir()
-        if FORMATS[form].per_recording:
+        if FORMATS[format].per_recording:
             for excerpt in data_set:
-                name = file_name(excerpt.name) + FORMATS[form].suffixes[0]
+                name = file_name(excerpt.name) + FORMATS[format].suffixes[0]
                 write(excerpt, data_set.folder_for(excerpt, draft) / name if is_folder else draft)
         else:
             write(data_set, draft)
         if is_folder:
             settings = {"selection": selection.to_json(), "split": list(split), "blur": blur}
-            made = {"version": version("action_annot"), "format": form}
+            made = {"version": version("action_annot"), "format": format}
             seal(draft, made | settings | data_set.balance.to_json())
         check(overwrite)
     return data_set.balance

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from action_annot.export.excerpt import Excerpt, Moment
-from action_annot.export.shots import Shot, save_image
+from action_annot.export.shots import Shot, save
 from action_annot.model.camera import Sensor
 from action_annot.model.file_names import file_name
 from action_annot.model.snapshot import Entity
@@ -26,13 +26,13 @@ class Sequence:
     def add(self, moment: Moment, shot: Shot) -> int:
         """Gives the frame's number."""
         number, self.length = self._first + self.length, self.length + 1
-        save_image(self.folder / self._pattern.format(number), shot.image)
+        save(self.folder / self._pattern.format(number), shot.file)
         with (self.folder / "stamps_ns.txt").open("a", encoding="ascii") as file:
             print(moment.snapshot.stamp_ns, file=file)
         return number
 
     def boxed(self, moment: Moment) -> Iterator[tuple[Entity, bool]]:
         """What it sees, and whether that is selected."""
-        for entity in (*moment.snapshot.entities, *moment.others):
+        for entity in moment.everything:
             if self.sensor.name in entity.boxes:
                 yield entity, entity not in moment.others

@@ -1,67 +1,109 @@
 """The images of an excerpt. Every exported pixel comes from here, so that none escapes the blur."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import repeat, tee
+from dataclasses import dataclass, replace
+from itertools import tee
 from pathlib import Path
 
 import cv2
 
 from action_annot.annotation.footage import Footage
+from action_annot.annotation.prefetch import prefetched
 from action_annot.annotation.store import BACKGROUND
 from action_annot.drawing.overlay import picture_of
 from action_annot.export.excerpt import Excerpt, Moment
 from action_annot.export.privacy import Censor
 from action_annot.model.arrays import Image
 from action_annot.model.camera import Sensor
+from action_annot.model.frames import Frame
+from action_annot.model.labels import BY_MODEL
+from action_annot.model.snapshot import PERSON, Snapshot
 from action_annot.perception.background_file import load_background
+from action_annot.sensors.recording import spread
+
+_COLOUR_SAMPLES = 7
+_MAX_TRUSTED_DOUBT = 0.5
+
+Wanted = Callable[[Moment, Sensor], bool]
 
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    """One sensor's frame. `image` is BGR, and blurred unless that is turned off."""
+    """One sensor's frame. `image` is BGR, and blurred unless that is turned off. `file` is it, encoded."""
 
     sensor: Sensor
     image: Image
-    depth_mm: Image
+    frame: Frame
+    file: bytes = b""
 
 
 def shots_of(
-    excerpt: Excerpt, wanted: Callable[[Moment, Sensor], bool] | None = None
+    excerpt: Excerpt, suffix: str | None = None, wanted: Wanted | None = None
 ) -> Iterator[tuple[Moment, list[Shot]]]:
-    """A sensor that missed a frame set, or its colour image, has no shot in it."""
-    annotation, rig = excerpt.annotation, excerpt.annotation.rig
-    with Footage(annotation) as footage:
-        censor = None
-        if excerpt.blur:
-            censor = Censor(load_background(annotation.folder / BACKGROUND), annotation.cell)
-        raws = annotation.snapshots("raw", *excerpt.span_ns) if censor else repeat(None)
-        jobs = (
-            (moment, raw, sensors)
-            for moment, raw in zip(excerpt.moments(), raws, strict=False)
-            if (sensors := [sensor for sensor in rig.sensors if not wanted or wanted(moment, sensor)])
-        )
-        ahead, jobs_again = tee(jobs)
-        frame_sets = footage.along(moment.snapshot.stamp_ns for moment, _, _ in ahead)
-        for (moment, raw, sensors), frame_set in zip(jobs_again, frame_sets, strict=True):
-            shots = []
-            for sensor in sensors:
-                frame = frame_set.frames.get(sensor.name)
-                if frame and (frame.colour() is not None or not sensor.colour):
-                    image = picture_of(sensor, frame.colour(), frame.depth_mm)
-                    if censor and raw:
-                        censor.blur(
-                            image, sensor, frame, (*moment.snapshot.entities, *moment.others), raw.entities
-                        )
-                    shots.append(Shot(sensor, image, frame.depth_mm))
-            yield moment, shots
+    """With the `suffix` of an image format, the shots come encoded.
+
+    A sensor that missed a frame set, or its colour image, has no shot in it.
+    """
+    with Footage(excerpt.annotation) as footage:
+        censor, suspects = _censor(excerpt, footage) if excerpt.blur else None, _suspects(excerpt)
+
+        def finish(job: tuple[Moment, Snapshot, list[Shot]]) -> tuple[Moment, list[Shot]]:
+            moment, raw, shots = job
+            if censor:
+                final = [entity for entity in moment.everything if entity.id not in suspects]
+                for shot in shots:
+                    censor.blur(shot.image, shot.sensor, shot.frame, final, raw.entities)
+            return moment, [replace(s, file=encoded(s.image, suffix)) for s in shots] if suffix else shots
+
+        yield from prefetched(finish, _read(excerpt, footage, wanted))
 
 
 def shows_selected(moment: Moment, sensor: Sensor) -> bool:
     return any(sensor.name in entity.boxes for entity in moment.snapshot.entities)
 
 
-def save_image(path: Path, image: Image) -> None:
-    """In the format that its suffix names. Unlike `cv2.imwrite`, it tells of a full disk."""
+def encoded(image: Image, suffix: str) -> bytes:
+    return cv2.imencode(suffix, image)[1].tobytes()
+
+
+def save(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(cv2.imencode(path.suffix, image)[1].data)
+    path.write_bytes(content)
+
+
+def _read(
+    excerpt: Excerpt, footage: Footage, wanted: Wanted | None
+) -> Iterator[tuple[Moment, Snapshot, list[Shot]]]:
+    """Each moment, its raw layer and its plain shots: all that needs the bag or the store."""
+    annotation = excerpt.annotation
+    ahead, jobs = tee(
+        (moment, sensors)
+        for moment in excerpt.moments()
+        if (sensors := [sensor for sensor in annotation.rig.sensors if not wanted or wanted(moment, sensor)])
+    )
+    frame_sets = footage.along(moment.snapshot.stamp_ns for moment, _ in ahead)
+    for (moment, sensors), frame_set in zip(jobs, frame_sets, strict=True):
+        (raw,) = annotation.snapshots("raw", moment.snapshot.stamp_ns, moment.snapshot.stamp_ns)
+        shots = [
+            Shot(sensor, picture_of(sensor, frame.colour(), frame.depth_mm), frame)
+            for sensor in sensors
+            if (frame := frame_set.frames.get(sensor.name))
+            and (not sensor.colour or frame.colour() is not None)
+        ]
+        yield moment, raw, shots
+
+
+def _censor(excerpt: Excerpt, footage: Footage) -> Censor:
+    annotation, stamps_ns = excerpt.annotation, excerpt.annotation.stamps_ns()
+    samples = footage.along([stamps_ns[index] for index in spread(len(stamps_ns), _COLOUR_SAMPLES)])
+    return Censor(load_background(annotation.folder / BACKGROUND), annotation.cell, samples)
+
+
+def _suspects(excerpt: Excerpt) -> set[int]:
+    """The objects that could as well be people. They count as no track until someone has looked at them."""
+    doubted = {one.track_id for one in excerpt.annotation.repairs() if one.doubt > _MAX_TRUSTED_DOUBT}
+    return doubted & {
+        track.track_id
+        for track in excerpt.all_tracks.values()
+        if track.label != PERSON and track.source == BY_MODEL and not track.reviewed
+    }

@@ -129,6 +129,7 @@ def test_both_kinds_of_message_give_the_same_walk(command, walk, tmp_path):
         "no images"
         in command("export", tmp_path / "out/bodies", "--format", "video", "-o", tmp_path / "a.mp4").err
     )
+    assert command("export", tmp_path / "out/bodies", "--format", "mcap", "-o", tmp_path / "a.mcap").code == 0
 
 
 def test_millimetres_are_refused(command, walk, tmp_path):

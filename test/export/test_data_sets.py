@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shlex
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -20,7 +21,7 @@ from action_annot.export.split import split_by_recording
 from action_annot.model.errors import ExportError, OutputError
 from action_annot.model.file_names import file_name, text_of
 
-MOMENT = Selection(start_s=5, end_s=5.4)
+MOMENT = Selection(start_s=5, end_s=5.2)
 
 
 def intervals_in(path):
@@ -145,7 +146,7 @@ def test_every_format_takes_several_annotations_and_splits_them_by_bag(several, 
             own = [path for path in files if file_name(name) in str(path.relative_to(tmp_path))]
             assert all(part in path.parts for path in own)
             assert own or name.encode() in files[0].read_bytes()
-    export(several, form, tmp_path / "out", Selection(end_s=0))  # An earlier export is replaced.
+    export(several[0], "csv" if files[0].name == "out" else "elan", tmp_path / "out")  # It is known as ours.
 
 
 def test_the_balance_is_printed_and_kept(command, several, tmp_path):
@@ -180,6 +181,8 @@ def test_overwrite_replaces_a_file_but_nothing_of_a_bag_an_annotation_or_a_users
     folder, bag = write_filmed(tmp_path / "a", film), shutil.copytree(film, tmp_path / "bag")
     (tmp_path / "notes.txt").write_text("mine")
     (folder / "edits.jsonl").write_text("")
+    export(folder, "jsonl", tmp_path / "truth.jsonl")
+    shutil.move(tmp_path / "truth.jsonl", bag)
     before = {path: path.read_bytes() for path in tmp_path.glob("*/*")}
     targets = [("csv", path) for path in before] + [("mcap", bag / "film.mcap"), ("mcap", bag / "new.mcap")]
     for form, path in [*targets, *((f, p) for f in ("clips", "csv") for p in (folder, bag, tmp_path))]:
@@ -231,3 +234,15 @@ def test_the_overlay_tells_labels_of_other_scripts_apart():
     plates = [lettered(text, 14, (255,) * 3, (0,) * 3) for text in ("检查", "焊接", "да", "ню", "??")]
     assert len({plate.tobytes() for plate in plates}) == 5
     assert plates[2].shape[1] < 25
+
+
+def test_the_commands_of_the_manual(command, edited, several, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/exports.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^action-annot (export annotations.*)", manual, re.MULTILINE)
+    monkeypatch.chdir(tmp_path)
+    for name, folder in (("run1", edited), ("run2", several[0]), ("run3", several[1])):
+        shutil.copytree(folder, f"annotations/{name}")
+    for line in commands:
+        outcome = command(*shlex.split(line, comments=True))
+        assert Path(outcome.out.splitlines()[-1]).exists()
+    assert len(commands) == 5

@@ -14,7 +14,7 @@ from action_annot.export.privacy import Censor
 from action_annot.export.run import export
 from action_annot.export.selection import Selection
 from action_annot.model.cell import Cell
-from action_annot.model.frames import Frame
+from action_annot.model.frames import Frame, FrameSet
 from action_annot.perception.background import Backdrop
 
 HEADS = [(*TRACKS[track_id][1][55], 1.62) for track_id in (1, 2)]
@@ -28,12 +28,12 @@ def image_of(folder, form, output, blur=True, **selection):
     return cv2.imread(str(next(output.rglob("*.[jp][pn]g"))))
 
 
-def censored(depth_mm, entities, cell=None, robots=None):
-    image, censor = (
-        CHEQUERS.copy(),
-        Censor({"cam1": Backdrop(flat(WALL_MM), flat(WALL_MM - 100))}, cell or Cell()),
+def censored(depth_mm, entities, cell=None, robots=None, image=CHEQUERS, empty_mm=WALL_MM):
+    background = {"cam1": Backdrop(flat(empty_mm), flat(WALL_MM - 100))}
+    censor = Censor(
+        background, cell or Cell(), [FrameSet(0, {"cam1": Frame(depth_mm, lambda: CHEQUERS // 2)})]
     )
-    censor.blur(image, RIG.sensors[0], Frame(depth_mm, robots=robots or {}), entities, ())
+    censor.blur(image := image.copy(), RIG.sensors[0], Frame(depth_mm, robots=robots or {}), entities, ())
     return image
 
 
@@ -81,6 +81,24 @@ def test_what_is_too_near_for_depth_is_blurred_and_a_thin_shadow_is_not():
     depth_mm[70:, 10:50] = depth_mm[:, 120:124] = 0
     changed = (censored(depth_mm, []) != CHEQUERS).any(axis=2)
     assert (changed[70:, 10:50].all(), changed[:, 100:].any()) == (True, False)
+
+
+def test_what_moves_where_depth_never_sees_is_blurred_and_a_change_of_exposure_is_not():
+    depth_mm, image = flat(WALL_MM), CHEQUERS.copy()
+    depth_mm[:, 120:] = 0
+    image[20:40, 130:150] //= 4
+    image[20:40, 30:50] //= 4  # A shadow, where depth tells that nothing is there.
+    changed = (censored(depth_mm, [], image=image, empty_mm=0) != image).any(axis=2)
+    assert (changed[20:40, 130:150].all(), changed[:, :120].any(), changed[50:].any()) == (True, False, False)
+
+
+def test_an_object_that_may_be_a_person_is_blurred_until_it_is_accepted(film, tmp_path):
+    doubts = [(1, 3, "little evidence that this is an object", 0.9)]
+    folder, place = write_filmed(tmp_path / "a", film, doubts=doubts), (*TRACKS[3][1][55], 0.2)
+    assert is_blurred(image_of(folder, "cvat", tmp_path / "out"), place)
+    with Editor(folder) as editor:
+        editor.accept_tracks([3])
+    assert not is_blurred(image_of(folder, "cvat", tmp_path / "out"), place)
 
 
 def test_a_robot_that_the_cell_file_describes_is_not_blurred(tmp_path):

@@ -5,7 +5,9 @@ import csv
 import json
 import pickle
 import pickletools
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from itertools import pairwise
 
 import cv2
@@ -17,6 +19,7 @@ from scenery import STANDING
 
 from action_annot.annotation.clips import labelled_clips_of
 from action_annot.annotation.editor import Editor
+from action_annot.annotation.store import DATABASE
 from action_annot.export.run import export
 from action_annot.export.selection import Selection
 from action_annot.model.file_names import file_name, text_of
@@ -311,6 +314,17 @@ def test_video_by_opencv(exported, suffix):
     video = cv2.VideoCapture(str(exported("video", f"a{suffix}", "--start", 5, "--end", 5.4)))
     assert [video.read()[0] for _ in range(6)] == [True] * 5 + [False]
     assert video.get(cv2.CAP_PROP_FPS) == 10
+
+
+def test_a_video_keeps_time_over_a_gap_and_a_sequence_skips_what_its_sensor_missed(tmp_path):
+    folder = write_filmed(tmp_path / "a", write_film(tmp_path / "bag", {}, without_colour=range(5)), {}, ())
+    with closing(sqlite3.connect(folder / DATABASE)) as database, database:
+        database.execute("DELETE FROM frames WHERE stamp_ns BETWEEN ? AND ?", (at(0.3), at(0.7)))
+    for form, name in (("video", "a.mp4"), ("mot", "mot")):
+        export(folder, form, tmp_path / name, Selection(end_s=0.9))
+    assert cv2.VideoCapture(str(tmp_path / "a.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 10
+    stamps_ns = np.loadtxt(tmp_path / "mot/train/a-cam1/stamps_ns.txt", int).tolist()
+    assert stamps_ns == [at(0.8), at(0.9)]
 
 
 def test_a_corrected_box_is_exported(film, tmp_path):
