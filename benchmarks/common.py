@@ -18,6 +18,7 @@ DATA = HERE.parents[1] / "shared" / "data"
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_s: float
     peak_mb: float
 
 
@@ -28,7 +29,7 @@ def run(*command: object) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed.")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def simulated(*options: object) -> Path:

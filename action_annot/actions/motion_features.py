@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from action_annot.model.arrays import Floats, Mask
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
+from action_annot.model.series import nearest_known
 from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 
 RATE_HZ = 15
@@ -94,11 +95,9 @@ def weighted(features: Floats) -> Floats:
 
 def _resample(times: Floats, joints: Floats, grid: Floats) -> Floats:
     """Short gaps are bridged; long ones stay NaN."""
-    known, rows, last = np.isfinite(joints[..., 0]), np.arange(len(times))[:, None], len(times) - 1
-    before = np.maximum.accumulate(np.where(known, rows, 0))
-    after = np.minimum.accumulate(np.where(known, rows, last)[::-1])[::-1]
+    before, after = nearest_known(np.isfinite(joints[..., 0]))
     before = before[np.maximum(np.searchsorted(times, grid, "right") - 1, 0)]
-    after = after[np.minimum(np.searchsorted(times, grid), last)]
+    after = after[np.minimum(np.searchsorted(times, grid), len(times) - 1)]
     columns = np.arange(joints.shape[1])
     early, late, span = joints[before, columns], joints[after, columns], times[after] - times[before]
     offset = grid[:, None] - times[before]

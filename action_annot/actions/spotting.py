@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import lru_cache
 from math import inf
 
 import numpy as np
@@ -34,6 +35,7 @@ _SHOWN_FRAMES = 8
 _MAX_STRETCH = 4
 _MAX_OVERLAP = 0.3
 _CHUNK_FRAMES = 64
+_KEPT_PATTERNS = 4
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,9 @@ class _Patterns:
         if is_hidden.any():
             return np.where(is_hidden[:, self.prototypes.owner], 2 * self.contrast, distances)
         return distances
+
+
+_patterns_of = lru_cache(_KEPT_PATTERNS)(_Patterns)
 
 
 class _Watch:
@@ -166,7 +171,7 @@ class Spotter:
     """The live stage. A label's `progress` is 1 only once the whole motion has been seen and judged."""
 
     def __init__(self, examples: Examples, settings: MotionSettings) -> None:
-        patterns = _Patterns(examples.lesson(examples.seen))
+        patterns = _patterns_of(examples.lesson(examples.seen))
         self._feeds = MotionFeeds(
             lambda: _Watch(patterns, settings.spotting_tolerance, kept_events=8), examples.seen
         )
@@ -189,7 +194,7 @@ def spot(clip: Clip, examples: Examples, settings: MotionSettings) -> list[Stret
         performance = Performance(clip.skeletons[:, person, None], clip.fps)
         kept = examples.shared_joints(performance)
         for features in performance.features(kept):
-            watch = _Watch(_Patterns(examples.lesson(kept)), settings.spotting_tolerance, kept_events=None)
+            watch = _Watch(_patterns_of(examples.lesson(kept)), settings.spotting_tolerance, kept_events=None)
             watch.push(features)
             watch.push(np.full((_SETTLE_FRAMES, *features.shape[1:]), np.nan))
             end_s = 0.0

@@ -6,6 +6,7 @@ Windows are (15, 3, windows, people, steps), so that each coordinate of a joint 
 import numpy as np
 
 from action_annot.model.arrays import Floats, Ints
+from action_annot.model.series import nearest_known
 from action_annot.model.skeleton import JOINT_NAMES, Joint
 
 STEPS = 32
@@ -23,11 +24,8 @@ _PARTNER_WITHIN_M = 4.0
 def resample(times_s: Floats, skeletons: Floats, at_s: Floats) -> Floats:
     """Skeletons (frames, ..., 3) at other times (n,). Each joint's short gaps are bridged."""
     flat = skeletons.reshape(len(times_s), -1, 3)
-    frames, last = np.arange(len(flat))[:, None], len(flat) - 1
-    known = np.isfinite(flat[..., 0])
-    # Where there is no earlier or no later sighting, these point at a frame in which the joint is NaN.
-    earlier = np.maximum.accumulate(np.where(known, frames, 0))
-    later = np.minimum.accumulate(np.where(known, frames, last)[::-1])[::-1]
+    known, last = np.isfinite(flat[..., 0]), len(flat) - 1
+    earlier, later = nearest_known(known)
     following = np.searchsorted(times_s, at_s)
     before, after = earlier[np.maximum(following - 1, 0)], later[np.minimum(following, last)]
     joints = np.arange(flat.shape[1])

@@ -1,8 +1,12 @@
 """What people do, with hindsight: from the repaired tracks to intervals."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
+from operator import attrgetter
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,6 +28,9 @@ from action_annot.model.interval import Interval
 from action_annot.model.labels import ACTIVITY, CONTACT, HANDLING, STEP, UNKNOWN, Stretch
 
 Group = Sequence[Performer]
+Span = TypeVar("Span")
+
+_MARGIN_NS = 2 * NS_PER_S
 
 
 class Labeller:
@@ -32,9 +39,10 @@ class Labeller:
         self._planes = repertoire.planes(planes)
         self._people = performers_in(draft)
         self._classes = {track.track_id: track.label for track in draft.tracks()}
-        self._handled = defaultdict(list)
+        handled = defaultdict(list)
         for interval in draft.intervals(HANDLING):
-            self._handled[interval.track_id].append(interval)
+            handled[interval.track_id].append(interval)
+        self._handled = {key: _finder(handled[key], attrgetter("start_ns", "end_ns")) for key in self._people}
         self._forecaster, self._proposer = Forecaster(), MotionProposer(self._settings.motions)
 
     def add_all(self) -> None:
@@ -56,8 +64,14 @@ class Labeller:
             for one in use.stretches
         ]
         taught = spot(clip, examples, settings.motions) if examples else []
-        named = [*tools, *taught, *(one for one in held if one.name == "climb")]
-        unnamed = [part for one in actions if one.name == UNKNOWN for part in _without(one, named)]
+        climbs = (one for one in held if one.name == "climb")
+        named = _finder([*tools, *taught, *climbs], attrgetter("start_s", "end_s"))
+        unnamed = [
+            part
+            for one in actions
+            if one.name == UNKNOWN
+            for part in _without(one, named(one.start_s, one.end_s))
+        ]
         return [
             *actions,
             *tools,
@@ -94,7 +108,9 @@ class Labeller:
         return [
             person.stretch(one, index)
             for index, person in enumerate(group)
-            for one in self._handled[person.id]
+            for one in self._handled[person.id](
+                person.start_ns - _MARGIN_NS, person.start_ns + person.clip.duration_s * NS_PER_S + _MARGIN_NS
+            )
         ]
 
     def _activities(self) -> Iterator[Interval]:
@@ -117,9 +133,19 @@ def _intervals(group: Group, stretches: Sequence[Stretch]) -> Iterator[Interval]
         yield from group[one.person].intervals(one, None if one.other is None else group[one.other].id)
 
 
+def _finder(
+    spans: Iterable[Span], ends_of: Callable[[Span], tuple[float, float]]
+) -> Callable[[float, float], list[Span]]:
+    """Gives, in order of start, those that may lie between two times, without a look at the others."""
+    ordered = sorted(spans, key=lambda one: ends_of(one)[0])
+    starts = [ends_of(one)[0] for one in ordered]
+    reached = list(accumulate((ends_of(one)[1] for one in ordered), max))
+    return lambda start, end: ordered[bisect_left(reached, start) : bisect_right(starts, end)]
+
+
 def _without(whole: Stretch, parts: Sequence[Stretch]) -> Iterator[Stretch]:
     start_s = whole.start_s
-    for part in sorted(parts, key=lambda one: one.start_s):
+    for part in parts:
         if start_s < (end_s := min(part.start_s, whole.end_s)):
             yield replace(whole, start_s=start_s, end_s=end_s)
         start_s = max(start_s, part.end_s)

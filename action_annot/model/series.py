@@ -18,6 +18,16 @@ def running_mean(values: Floats, each_side: int) -> Floats:
     return totals[:, 0] / np.where(known, totals[:, 1], np.nan)
 
 
+def nearest_known(known: Mask) -> tuple[Ints, Ints]:
+    """For samples (n, k), the row of the last known one so far in each column, and of the next.
+
+    Where there is none, it is the first or the last row, which is then unknown itself.
+    """
+    rows, last = np.arange(len(known))[:, None], len(known) - 1
+    later = np.minimum.accumulate(np.where(known, rows, last)[::-1])[::-1]
+    return np.maximum.accumulate(np.where(known, rows, 0)), later
+
+
 def runs(mask: Mask, bridged: int = 0) -> list[tuple[int, int]]:
     """The first and the last index of each run of True, across breaks of up to `bridged`."""
     if not len(at := np.flatnonzero(mask)):
