@@ -11,6 +11,7 @@ from action_annot.model.activities import Activity, leaves, unknown_names
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.errors import CellFileError
 from action_annot.model.progress import FinishedActivity, Progress, Span
+from action_annot.model.section import NO_LINES, Lines
 from action_annot.model.snapshot import Snapshot
 from action_annot.model.zone import Zone
 
@@ -140,11 +141,14 @@ class ActivityTracker:
     """
 
     def __init__(
-        self, activities: Mapping[str, Activity], zones: Mapping[str, Zone], actions: Collection[str]
+        self,
+        activities: Mapping[str, Activity],
+        zones: Mapping[str, Zone],
+        actions: Collection[str],
+        lines: Lines = NO_LINES,
     ) -> None:
         if problems := list(unknown_names(activities, {"action": (*actions, *ITEM_ACTIONS)})):
-            lines = (f"In the cell file, {'.'.join(map(str, place))}: {cause}." for place, cause in problems)
-            raise CellFileError("\n".join(lines))
+            raise CellFileError("\n".join(lines.blame(*problem) for problem in problems))
         self.finished: list[FinishedActivity] = []
         self._plans = [_Plan(activities, name) for name in activities]
         named = {zone for plan in self._plans for step in plan.steps for zone in step.zone or ()}

@@ -30,4 +30,6 @@ class Repertoire:
             *PATH_LABELS,
             *(self.examples.labels if self.examples else ()),
         )
-        return ActivityTracker(self.cell.activities, self.cell.exits | self.cell.zones, names)
+        return ActivityTracker(
+            self.cell.activities, self.cell.exits | self.cell.zones, names, self.cell.lines
+        )

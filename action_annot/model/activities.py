@@ -7,10 +7,9 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 from pydantic_core import InitErrorDetails
 
 from action_annot.model.interval import POSTURES
-from action_annot.model.section import Section
+from action_annot.model.section import Keys, Section
 from action_annot.model.snapshot import OBJECT
 
-Location = tuple[str | int, ...]
 Names = Annotated[
     tuple[str, ...],
     BeforeValidator(lambda given: given if isinstance(given, list | tuple) else (given,)),
@@ -76,7 +75,7 @@ def check_references(
 
 def unknown_names(
     activities: Mapping[str, Activity], known: Mapping[str, Collection[str]]
-) -> Iterator[tuple[Location, str]]:
+) -> Iterator[tuple[Keys, str]]:
     """The place of each, and what is wrong. `known` holds the valid names for some of a step's keys."""
     for place, step in _steps(activities):
         for key, valid in known.items():
@@ -91,13 +90,13 @@ def unknown_names(
                     yield (*place, key), f"there is no {key} `{name}`; {remedy}"
 
 
-def _steps(activities: Mapping[str, Activity]) -> Iterator[tuple[Location, Step]]:
+def _steps(activities: Mapping[str, Activity]) -> Iterator[tuple[Keys, Step]]:
     for name, activity in activities.items():
         for index, step in enumerate(activity.steps):
             yield ("activities", name, "steps", index), step
 
 
-def _loops(activities: Mapping[str, Activity]) -> Iterator[tuple[Location, str]]:
+def _loops(activities: Mapping[str, Activity]) -> Iterator[tuple[Keys, str]]:
     for place, step in _steps(activities):
         reached, due = set(), [step.activity]
         while due:

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, PositiveFloat, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, ValidationInfo, model_validator
 from scipy.spatial.transform import Rotation
 
 from action_annot.model.activities import Activity, check_references
 from action_annot.model.arrays import Floats
 from action_annot.model.camera import Intrinsics
-from action_annot.model.section import CellPath, Point, Section
+from action_annot.model.section import NO_LINES, Angle, CellPath, Length, Lines, Point, Section
 from action_annot.model.settings import Settings
 from action_annot.model.snapshot import OBJECT, PERSON
 from action_annot.model.transforms import look_at, rigid
@@ -77,7 +77,7 @@ class BaseEntry(Section):
     """A URDF's root link in the world. `rpy` is in radians, as in a URDF."""
 
     position: Point
-    rpy: tuple[float, float, float] = (0, 0, 0)
+    rpy: tuple[Angle, Angle, Angle] = (0, 0, 0)
 
     def matrix(self) -> Floats:
         return rigid(self.position, Rotation.from_euler("xyz", self.rpy))
@@ -95,7 +95,7 @@ class PartEntry(Section):
     """A box in a link's frame that counts as the robot: a tool, or what it grips."""
 
     link: str
-    size: tuple[PositiveFloat, PositiveFloat, PositiveFloat]
+    size: tuple[Length, Length, Length]
     center: Point = (0, 0, 0)
 
 
@@ -173,8 +173,14 @@ class BodyTracker(Section):
     pose: PoseEntry | None = None
 
 
+def _is_this_version(given: object) -> int:
+    if str(given) not in ("1", "1.0"):
+        raise ValueError(f"this release reads version 1, not {given}; upgrade action_annot")
+    return 1
+
+
 class Cell(Section):
-    version: Literal[1] = 1
+    version: Annotated[Literal[1], BeforeValidator(_is_this_version)] = 1
     world_frame: str | None = None
     workspace: Box | None = None
     sensors: dict[str, SensorEntry] = Field(default_factory=dict)
@@ -191,11 +197,22 @@ class Cell(Section):
     activities: dict[str, Activity] = Field(default_factory=dict)
     body_tracker: BodyTracker = BodyTracker()
     settings: Settings = Settings()
+    _lines: Lines = NO_LINES
 
     @model_validator(mode="after")
     def _has_no_wrong_reference(self) -> Self:
         check_references(self.activities, self.exits | self.zones, self.items)
         return self
+
+    @property
+    def lines(self) -> Lines:
+        """For mistakes that show only later, against a recording or a model."""
+        return self._lines
+
+    def read_from(self, lines: Lines) -> Self:
+        cell = self.model_copy()
+        cell._lines = lines
+        return cell
 
     def with_actions(self, model: Path | None, examples: Path | None) -> Self:
         """What is given replaces the cell file's."""

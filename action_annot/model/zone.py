@@ -7,14 +7,14 @@ import shapely
 from pydantic import Field, model_validator
 
 from action_annot.model.arrays import Floats
-from action_annot.model.section import Section
+from action_annot.model.section import Length, Place, Section
 
-Place = tuple[float, float]
+_MAX_WIDTH_M = 100
 
 
 class Circle(Section):
     center: Place
-    radius: float = Field(gt=0, le=100)
+    radius: Length
 
 
 class Rectangle(Section):
@@ -38,6 +38,8 @@ class Zone(Section):
             raise ValueError("min must be below max on both axes")
         if not self._core().is_valid:
             raise ValueError("the polygon crosses itself or has no area; give its corners in order")
+        if np.ptp(np.reshape(self._core().bounds, (2, 2)), axis=0).max() > _MAX_WIDTH_M:
+            raise ValueError(f"is over {_MAX_WIDTH_M} m wide; give it in metres")
         return self
 
     def distance(self, footprint: Any) -> float:

@@ -166,9 +166,10 @@ def _topics_by_sensor(images: Mapping[str, Any], cell: Cell) -> dict[str, tuple[
     """Those that may be its depth, with clouds last, and those that may be its colour, the best first."""
     named = _named_topics(cell)
     if absent := sorted(named - images.keys()):
-        raise CellFileError(
-            f"The cell file names {', '.join(absent)}, but the image topics are: {', '.join(images)}."
-        )
+        entries = ((name, key, topic) for name, entry in cell.sensors.items() for key, topic in entry)
+        keys = next(("sensors", name, key) for name, key, topic in entries if topic == absent[0])
+        cause = f"it names {absent[0]}, but the image topics are: {', '.join(images)}"
+        raise CellFileError(cell.lines.blame(keys, cause))
     offered: dict[tuple[str, str | None], list[str]] = defaultdict(list)
     for topic in sorted(images.keys() - named, key=lambda topic: (_is_cloud(images[topic]), topic)):
         offered[sensor_name(topic), _role(topic, images[topic])].append(topic)
@@ -186,11 +187,12 @@ def _topics_by_sensor(images: Mapping[str, Any], cell: Cell) -> dict[str, tuple[
         if not entry.enabled:
             continue
         if name not in names and not entry.depth_topic:
-            raise CellFileError(
-                f"The cell file's sensor {name} has no depth here; the sensors found are: "
+            cause = (
+                f"the sensor {name} has no depth here; the sensors found are: "
                 f"{', '.join(sorted(names)) or 'none'}. Rename it, give its depth_topic, or set "
-                "enabled: false."
+                "enabled: false"
             )
+            raise CellFileError(cell.lines.blame(("sensors", name), cause))
         depths = [entry.depth_topic] if entry.depth_topic else offered[name, "depth"]
         # Such as a stereo camera's left image.
         in_same_frame = [t for t in spare if _frame_id(images[t]) == _frame_id(images[depths[0]])]

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from action_annot.actions.repertoire import Repertoire
 from action_annot.model.cell import Cell
-from action_annot.model.cell_file import load_cell
+from action_annot.model.cell_file import load_cell, with_settings
 from action_annot.model.errors import CellFileError
 from action_annot.model.settings import Settings
 
@@ -23,6 +24,16 @@ def test_a_file_saved_on_windows_means_the_same(tmp_path, encoding):
 
 def test_an_empty_file_changes_nothing(tmp_path):
     assert load(tmp_path, "# Nothing yet.\n") == Cell()
+
+
+def test_a_quoted_version_and_a_heading_with_nothing_under_it_are_fine(tmp_path):
+    assert load(tmp_path, "version: '1'\nzones:\n  # press: {}\nsettings:\n  tracking:\n") == Cell()
+
+
+def test_an_action_that_no_model_gives_is_named_with_its_line(tmp_path):
+    cell = load(tmp_path, "activities:\n  a:\n    steps:\n      - action: wave\n      - action: wove")
+    with pytest.raises(CellFileError, match=r"cell\.yaml, line 5: .* there is no action `wove`"):
+        Repertoire(with_settings(cell, {}))
 
 
 def test_a_urdf_is_found_beside_the_cell_file(tmp_path):
@@ -50,7 +61,28 @@ def test_a_number_may_have_an_exponent(tmp_path):
         ("zones: {a: {polygon: [[0, 0], [1, 1], [1, 0], [0, 1]]}}", "crosses itself"),
         ("zones: {a: {rectangle: {min: [1, 0], max: [0, 1]}}}", "min must be below max"),
         ("robots: {a: {urdf: a.urdf, base: {position: [0, 0, 0]}}}", "base goes with joint_states"),
-        (b"# caf\xe9", "not UTF-8"),
+        (b"\n# caf\xe9 au lait", "line 2: this is not UTF-8"),
+        ("settings:\n  tracking:\n    max_gap: 2", "did you mean `max_gap_s`"),
+        ("sensors:\n  a:\n    pose: {postion: [0, 0, 2]}", "line 3: .* did you mean `position`"),
+        ("activities: {a: {steps: [{postrue: standing}]}}", "did you mean `posture`"),
+        ("settings:\ntracking: {}", "line 2: .* check its indentation, or choose from version"),
+        ("version: 2", "line 1: version: this release reads version 1, not 2"),
+        ("settings:\n  tracking:\u00a0{voxel_m: 0.05}", "line 2: a no-break"),
+        ("version: 1\nworld_frame: map\u00a0", "line 2: a no-break"),
+        ("world_frame: \u201cmap\u201d", "line 1: curly quotes"),
+        ("zones: {a: {point: [\u22121, 0]}}", "line 1: a typographic dash"),
+        ("```yaml\nversion: 1\n```", "line 1: a Markdown fence"),
+        ("settings:\n\ttracking: {}", "line 2: a tab"),
+        ("settings:\n  tracking:\n    voxel_m:0.05", "line 2: .* a space after each colon"),
+        ("settings:\n  tracking:\n    voxel_m: 60 mm", "line 3: .* not a plain number.* in metres"),
+        ("settings: {sync: {deadline_s: 50}}", "give it in seconds"),
+        ("zones: {a: {point: [1,5, 2,5]}}", "write decimals with a point"),
+        ("zones:\n  a: {polygon: [[0, 0], [900, 0], [0, 900]]}", "line 2: .* give it in metres"),
+        ("zones: {a: {rectangle: {min: [0, 0], max: [120, 80]}}}", "give it in metres"),
+        ("zones: {a: {circle: {center: [0, 0], radius: 50}}}", "radius: is over 25 m; give it in metres"),
+        ("sensors: {a: {pose: {position: [90, 90, 180], look_at: [0, 0, 0]}}}", "give it in metres"),
+        ("robots: {a: {urdf: a, parts: [{link: b, size: [80, 80, 150]}]}}", "size.0: .* in metres"),
+        ("meshes:\n  a: {file: a.stl, rpy: [0, 0, 90]}", "line 2: meshes.a.rpy.2: .* give it in radians"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(tmp_path, text, message):
