@@ -23,6 +23,7 @@ from action_annot.model.errors import BagError
 from action_annot.model.frames import Foreground, FrameSet, Rig
 from action_annot.perception.background_file import save_background
 from action_annot.perception.item_models import load_item_models
+from action_annot.perception.lookout import Lookout
 from action_annot.perception.pose_network import PoseNetwork
 from action_annot.perception.pose_stage import PoseStage
 from action_annot.perception.scene import Scene
@@ -81,16 +82,17 @@ def _add_images(
         scene = scene_of(recording.placement, sampler(recording), options.background, cell, network)
         save_background(draft.folder / BACKGROUND, scene.background)
         counts["sensors"] = len(scene.rig.sensors)
-    segmented = _segmented(recording, span, scene, cell, summary)
+    lookout = Lookout(scene)
+    segmented = _segmented(recording, span, scene, lookout, cell, summary)
     for stamp_ns in _perceive(segmented, scene, cell, network, draft, summary):
         progress(stamp_ns - span[0], span[1] - span[0])
     save_times(draft.folder / INDEX, recording.times)
-    summary.notes = [*recording.notes, *scene.notes, *recording.losses()]
+    summary.notes = [*recording.notes, *scene.notes, *lookout.notes(), *recording.losses()]
     return scene
 
 
 def _segmented(
-    recording: Recording, span: Span, scene: Scene, cell: Cell, summary: Summary
+    recording: Recording, span: Span, scene: Scene, lookout: Lookout, cell: Cell, summary: Summary
 ) -> Iterator[Segmented]:
     segmenter = Segmenter(scene.rig, scene.background, cell)
 
@@ -102,7 +104,7 @@ def _segmented(
 
     def segment(frame_set: FrameSet) -> Segmented:
         with summary.stage("segmentation") as counts:
-            foreground = segmenter.step(frame_set)
+            foreground = lookout.step(frame_set, segmenter.step(frame_set))
             counts["foreground points"] = len(foreground.points)
         return frame_set, foreground
 

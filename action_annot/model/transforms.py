@@ -23,3 +23,18 @@ def look_at(position: Sequence[float] | Floats, target: Sequence[float] | Floats
     x, y, z = np.subtract(target, position)
     turn = Rotation.from_euler("ZY", [np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y))])
     return rigid(position, turn) @ LINK_FROM_OPTICAL
+
+
+def apply(transform: Floats, points: Floats) -> Floats:
+    """Points (..., 3) after a transform."""
+    return points @ transform[:3, :3].T + transform[:3, 3]
+
+
+def nudge(step: Floats) -> Floats:
+    """The transform of a small step (6,): a rotation vector, then a translation."""
+    return rigid(step[3:6], Rotation.from_rotvec(step[:3]))
+
+
+def levers(points: Floats, directions: Floats) -> Floats:
+    """How far (n, 6) each part of a `nudge` moves points (n, 3) along their directions (n, 3)."""
+    return np.hstack([np.cross(points, directions), directions])

@@ -19,6 +19,7 @@ from action_annot.nodes.messages import types
 from action_annot.nodes.parameters import declare_path
 from action_annot.nodes.scene_message import scene_message
 from action_annot.perception.background_file import load_background, save_background
+from action_annot.perception.lookout import Lookout
 from action_annot.perception.pose_choice import load_pose_network
 from action_annot.perception.robot_body import bodies_of
 from action_annot.perception.scene import Scene
@@ -125,6 +126,7 @@ class BackgroundSegmentation(GraphNode):
             Segmenter(scene.rig, scene.background, self.cell),
             rig_message(types, scene.rig),
         )
+        self._lookout = Lookout(scene)
         self._scenes.publish(scene_message(scene, origin_fields(types, origin)["header"], self._epoch))
         self.report([])
         self.get_logger().info(
@@ -132,10 +134,14 @@ class BackgroundSegmentation(GraphNode):
         )
 
     def _answer(self, frame_set: FrameSet, origin: Origin) -> None:
-        names = [sensor.name for sensor in self._rig.sensors]
+        before = self._lookout.left_out.values()
+        foreground = self._lookout.step(frame_set, self._segmenter.step(frame_set))
+        left_out = self._lookout.left_out
+        self.report([*(problem for problem in self.problems if problem not in before), *left_out.values()])
+        names = [sensor.name for sensor in self._rig.sensors if sensor.name not in left_out]
         used = tuple(name for name, frame in frame_set.frames.items() if name in names and frame.has_depth)
         fields = origin_fields(types, replace(origin, epoch=self._epoch, sensors=used))
-        points = points_message(types, self._segmenter.step(frame_set), fields["header"])
+        points = points_message(types, foreground, fields["header"])
         fields["robots"] = robot_messages(types, frame_set.robots)
         self._foreground.publish(types.Foreground(rig=self._rig, points=points, **fields))
 

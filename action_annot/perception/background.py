@@ -7,7 +7,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from action_annot.model.arrays import Floats, Image
+from action_annot.model.arrays import Floats, Image, Ints, Mask
 from action_annot.model.camera import Camera, Intrinsics
 from action_annot.model.kernel import kernel
 from action_annot.model.settings import BackgroundSettings
@@ -56,6 +56,14 @@ def grid_rays(camera: Camera) -> Floats:
 def grid_points(camera: Camera, depth_mm: Image) -> Floats:
     """Depth on the grid as world points (rows, columns, 3); NaN where there is none."""
     return camera.position + grid_rays(camera) * np.where(depth_mm > 0, depth_mm / 1000, np.nan)[..., None]
+
+
+def grid_cells(camera: Camera, points: Floats) -> tuple[Mask, Ints, Ints]:
+    """Which world points (n, 3) are in the image, and their rows and columns on the grid."""
+    lens, stride, pixels = camera.intrinsics, grid_stride(camera.intrinsics), camera.project(points)
+    inside, last = lens.contains(pixels), np.array([lens.width - 1, lens.height - 1]) // stride
+    columns, rows = np.minimum(np.rint(np.where(inside[:, None], pixels, 0) / stride), last).astype(int).T
+    return inside, rows, columns
 
 
 def pixel_areas(lens: Intrinsics) -> float:

@@ -27,6 +27,8 @@ def test_real_people_are_found(shared_data, annotated, name):
     found = score_boxes(snapshots(annotated(bag)), bag.with_suffix(".people.csv"))
     assert found.recall >= 0.95
     assert found.precision >= 0.95
+    with Annotation(annotated(bag)) as annotation:
+        assert "is left out" not in str(annotation.meta["summary"]["notes"])
 
 
 @pytest.mark.parametrize(
