@@ -10,6 +10,7 @@ import typer
 
 from action_annot.cli import (
     annotate,
+    calibrate,
     demo,
     evaluate,
     export,
@@ -36,6 +37,7 @@ app = typer.Typer(
 )
 for command in (
     inspect.inspect,
+    calibrate.calibrate,
     annotate.annotate,
     graph.graph,
     review.review,

@@ -55,3 +55,7 @@ class ClusterError(ActionAnnotError):
 
 class ExportError(ActionAnnotError):
     """What is to be exported is not there, or is asked for wrongly."""
+
+
+class CalibrationError(ActionAnnotError):
+    """A recording does not show where its sensors stand."""

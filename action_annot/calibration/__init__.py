@@ -1,0 +1,1 @@
+"""Finding where the sensors stand, from a recording of someone walking around."""
