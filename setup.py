@@ -23,7 +23,7 @@ class BuildWithCMake(build_ext):
         package = (SOURCE if self.editable_mode else Path(self.build_lib)) / PACKAGE
         for name in ("msg", "srv"):
             shutil.rmtree(package / name, ignore_errors=True)
-            shutil.copytree(built / name, package / name, ignore=shutil.ignore_patterns("*.c"))
+            shutil.copytree(built / name, package / name, ignore=shutil.ignore_patterns("*.c", "__pycache__"))
         for extension in built.glob("*.so"):
             (package / extension.name).unlink(missing_ok=True)  # A running node may have it mapped.
             shutil.copy(extension, package)
