@@ -55,7 +55,7 @@ def annotate(
             raise BagError(problem)
         with new_annotation(folder, overwrite=options.overwrite, scratch=options.scratch) as draft:
             inputs = asdict(Inputs.of(options, bag_path))
-            draft.set_meta(inputs=inputs, start_s=options.start_s, end_s=options.end_s)
+            draft.set_meta(inputs=inputs, name=folder.name, start_s=options.start_s, end_s=options.end_s)
             if topic:
                 seconds = options.start_s or 0, inf if options.end_s is None else options.end_s
                 scene, summary.notes = Scene(Rig(()), {}, ()), add_bodies(bag, topic, cell, seconds, draft)

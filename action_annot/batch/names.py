@@ -19,6 +19,7 @@ from action_annot.sensors.bag import bag_name
 class _Owner:
     bag: Path | None
     digest: str
+    is_renamed: bool
 
 
 class Names:
@@ -56,10 +57,12 @@ class Names:
         return {bag: self._output / names[bag] for bag in digests}
 
     def _alike(self, bag: Path) -> Iterator[tuple[str, _Owner]]:
+        """Not one that a user has set aside as NAME-old."""
         own = {bag_name(bag)} if bag.exists() else {bag.name, bag.stem}
         prefixes = tuple(f"{name}-" for name in own)
         for name in self._present:
-            if (name in own or name.startswith(prefixes)) and (owner := self._owner(name)):
+            owner = self._owner(name) if name in own or name.startswith(prefixes) else None
+            if owner and (name in own or not owner.is_renamed):
                 yield name, owner
 
     def _read_owner(self, name: str) -> _Owner | None:
@@ -67,7 +70,9 @@ class Names:
             return None
         try:
             with Annotation(self._output / name) as annotation:
-                return _Owner(annotation.bag, Inputs.stored(annotation.meta).bag)
+                return _Owner(
+                    annotation.bag, Inputs.stored(annotation.meta).bag, annotation.meta.get("name") != name
+                )
         except StoreError:
             return None
 

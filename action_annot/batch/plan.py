@@ -15,7 +15,6 @@ from action_annot.batch.names import Names
 from action_annot.batch.search import is_annotation, sources_in
 from action_annot.model.errors import ActionAnnotError, BagError, OutputError
 from action_annot.model.staging import clear_leftovers
-from action_annot.sensors.bag import bag_parts
 
 _RANGE = frozenset(["--start", "--end"])
 
@@ -36,7 +35,7 @@ def plan(paths: Sequence[Path], output: Path, options: Options) -> list[Step]:
         left = None if options.overwrite or source.exists() else names.earlier(source)
         if stored := source if is_annotation(source) else left:
             steps[source] = _or_failure(source, partial(_for_annotation, source, stored, options))
-        elif isinstance(digest := _or_failure(source, partial(_checked_digest, source)), Outcome):
+        elif isinstance(digest := _or_failure(source, partial(bag_digest, source)), Outcome):
             steps[source] = digest
         else:
             digests[source] = digest
@@ -54,11 +53,6 @@ def _or_failure(source: Path, work: Callable[[], Result]) -> Result | Outcome:
         return Outcome(source, None, "failed", str(error))
     except OSError as error:
         return Outcome(source, None, "failed", f"Cannot read {error.filename}: {error.strerror}.")
-
-
-def _checked_digest(bag: Path) -> str:
-    bag_parts(bag)
-    return bag_digest(bag)
 
 
 def _for_bag(bag: Path, folder: Path, options: Options, inputs: Inputs) -> Step:
@@ -93,9 +87,9 @@ def _for_annotation(source: Path, folder: Path, given: Options) -> Step:
         old, stored, bag = Inputs.stored(annotation.meta), Options.stored(annotation.meta), annotation.bag
     options = _over(stored, given)
     if parts := changed(tracking_parts(stored), tracking_parts(options)):
-        if not (bag and bag.exists()):
+        if not (bag and bag.exists() and old.bag in ("", bag_digest(bag))):
             raise BagError(
-                f"{folder} was made with another {', '.join(parts)}. That needs its bag, which is gone."
+                f"{folder} was made with another {', '.join(parts)}. That needs its bag, now gone or changed."
             )
         return _for_bag(bag, folder, options, Inputs.of(options, bag))
     wanted = None if options.overwrite else replace(old, labels=label_digests(options.cell))

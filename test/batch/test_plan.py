@@ -43,7 +43,7 @@ def batch(*paths, cell=None, **options):
                 inputs = asdict(Inputs.of(step.options, step.source if step.source_is_bag else None))
                 stored = step.options.cell.model_dump(mode="json")
                 draft.set_meta(bag=str(step.source.resolve()), inputs=inputs, cell=stored, background=None)
-                draft.set_meta(end_s=step.options.end_s)
+                draft.set_meta(name=step.folder.name, end_s=step.options.end_s)
     return done
 
 
@@ -83,6 +83,12 @@ def test_the_annotation_of_another_bag_is_neither_replaced_nor_taken_for_done(ov
     batch(bag("mon/run"))
     shutil.rmtree("mon")
     assert batch(bag("tue/run", 2), overwrite=overwrite) == {"tue/run": ("annotated", "run-tue", "")}
+
+
+def test_an_annotation_that_was_set_aside_is_left_alone():
+    batch(bag("run"))
+    Path("out/run").rename("out/run-old")
+    assert batch("run", overwrite=True) == {"run": ("annotated", "run", "")}
 
 
 def test_a_bag_that_moved_keeps_its_annotation():
@@ -148,4 +154,6 @@ def test_an_annotation_keeps_the_options_left_out_and_needs_its_bag_for_new_trac
     shutil.rmtree("run")
     status, _, reason = batch("out/run", cell={"world_frame": "map"})["out/run"]
     assert status == "failed"
-    assert "another world_frame. That needs its bag, which is gone" in reason
+    assert "another world_frame. That needs its bag, now gone" in reason
+    bag("run", 2)
+    assert batch("out/run", cell={"world_frame": "map"}, overwrite=True)["out/run"][0] == "failed"

@@ -4,6 +4,7 @@ import runpy
 
 from manual import ROOT, commands
 
+from action_annot.annotation.store import Annotation
 from action_annot.model.skeleton import Joint
 
 
@@ -15,6 +16,9 @@ def test_a_label_added_to_annotations_is_published_by_the_live_graph(bench, comm
             runpy.run_path(arguments[0].replace("$EXAMPLES", str(ROOT / "examples")))
         else:
             assert (outcome := command(*arguments)).code == 0, outcome.err
+    assert "Relabelled" in command("annotate", "annotations/first", "--model", "halt.onnx").err
+    with Annotation(bench.folder / "annotations" / "first") as annotation:
+        assert "halt" in {one.label for one in annotation.automatic.intervals("action")}
 
     def says(action, arms_are_up):
         bodies = {one.origin.sequence: one.skeletons for one in bench.heard["skeletons"]}
