@@ -11,12 +11,12 @@ from action_annot.annotation.options import Options
 from action_annot.annotation.store import Annotation
 from action_annot.batch.job import Outcome
 from action_annot.batch.plan import plan
-from action_annot.batch.run import BatchError, carry_out, refuse_failures
+from action_annot.batch.run import carry_out, refuse_failures
 from action_annot.export.run import export
 from action_annot.export.selection import Selection
 from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell
-from action_annot.model.errors import ActionAnnotError
+from action_annot.model.errors import ActionAnnotError, BatchError
 from action_annot.model.skeleton import JOINT_NAMES
 from action_annot.training.action_recipe import Recipe
 

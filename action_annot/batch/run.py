@@ -7,16 +7,10 @@ from contextlib import closing
 from action_annot.batch.job import Finished, Job, Outcome
 from action_annot.batch.plan import Step
 from action_annot.batch.pool import in_processes
-from action_annot.model.errors import ActionAnnotError
+from action_annot.model.errors import BatchError
 from action_annot.model.staging import clear_leftovers
 
 _TICKS = 1000
-
-
-class BatchError(ActionAnnotError):
-    """Some of the `outcomes` are failures. The others are done."""
-
-    outcomes: Sequence[Outcome] = ()
 
 
 def carry_out(
@@ -55,7 +49,7 @@ def refuse_failures(outcomes: Sequence[Outcome]) -> None:
     if failed := [one for one in outcomes if one.status == "failed"]:
         head = f"{len(failed)} of {len(outcomes)} failed, first {failed[0].source}: " * (len(outcomes) > 1)
         error = BatchError(head + failed[0].reason)
-        error.outcomes = outcomes
+        error.outcomes = tuple(outcomes)
         raise error
 
 

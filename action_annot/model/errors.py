@@ -1,5 +1,7 @@
 """Refusals: problems that the user can mend. Each message names the cause and the remedy."""
 
+from typing import Any
+
 
 class ActionAnnotError(Exception):
     """Base of every refusal. The command line prints these without a traceback."""
@@ -47,6 +49,12 @@ class OutputError(ActionAnnotError):
 
 class GraphError(ActionAnnotError):
     """The ROS graph cannot start, or cannot go on."""
+
+
+class BatchError(ActionAnnotError):
+    """Some of a batch's `outcomes` are failures. The others are done."""
+
+    outcomes: tuple[Any, ...] = ()
 
 
 class ClusterError(ActionAnnotError):
