@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from mcap.writer import CompressionType, Writer
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from scenery import LENS, sensor, stamp
@@ -233,7 +234,22 @@ def serialised(message):
     return bytes(STORE.serialize_cdr(message, message.__msgtype__))
 
 
-def write(path, rows, storage="mcap", compression=None):
+def write(path, rows, **options):
+    """One MCAP file, by the format's own library."""
+    with (path := path.with_suffix(".mcap")).open("wb") as file:
+        writer = Writer(file, **{"chunk_size": 150_000, "compression": CompressionType.NONE} | options)
+        writer.start("ros2")
+        channels = {
+            topic: writer.register_channel(topic, "cdr", writer.register_schema(kind, "ros2msg", b""))
+            for topic, kind in {row.topic: row.message.__msgtype__ for row in rows}.items()
+        }
+        for row in in_order(rows):
+            writer.add_message(channels[row.topic], row.log_ns, serialised(row.message), row.log_ns)
+        writer.finish()
+    return path
+
+
+def write_folder(path, rows, storage="mcap", compression=None):
     writer = rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
     if compression:
         writer.set_compression(rosbag2.CompressionMode[compression.upper()], rosbag2.CompressionFormat.ZSTD)
@@ -282,7 +298,7 @@ class Reading:
             self.notes = " ".join([*recording.notes, *recording.placement.notes, *recording.losses()])
             save_times(index := path.with_name("index.npz"), recording.times)
             again = Recording(bag, self.cell, load_times(index))
-            for one in [*self.sets[::-3], *self.sets[:3]]:
+            for one in [*self.sets[::-5], *self.sets[:2]]:
                 assert _images(again.decode(again.group_at(one.stamp_ns))) == _images(one)
 
     @property

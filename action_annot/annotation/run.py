@@ -28,7 +28,7 @@ from action_annot.perception.pose_network import PoseNetwork
 from action_annot.perception.pose_stage import PoseStage
 from action_annot.perception.scene import Scene
 from action_annot.perception.segmentation import Segmenter
-from action_annot.perception.tracking import Tracker
+from action_annot.perception.tracking import TRACKS_FULL, Tracker
 from action_annot.sensors.bag import Bag
 from action_annot.sensors.recording import Recording, Span
 from action_annot.sensors.sync import Group
@@ -87,7 +87,7 @@ def _add_images(
     for stamp_ns in _perceive(segmented, scene, cell, network, draft, summary):
         progress(stamp_ns - span[0], span[1] - span[0])
     save_times(draft.folder / INDEX, recording.times)
-    summary.notes = [*recording.notes, *scene.notes, *lookout.notes(), *recording.losses()]
+    summary.notes = [*recording.notes, *scene.notes, *lookout.notes(), *recording.losses(), *summary.notes]
     return scene
 
 
@@ -127,6 +127,8 @@ def _perceive(
         with summary.stage("tracking") as counts:
             tracks = tracker.step(foreground)
             counts["boxes"] = len(tracks.tracks)
+            if tracker.is_full and TRACKS_FULL not in summary.notes:
+                summary.notes.append(TRACKS_FULL)
         with summary.stage("skeletons") as counts:
             poses = estimator.step(frame_set, foreground, tracks)
             tracker.take_poses(poses)

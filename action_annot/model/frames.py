@@ -11,6 +11,7 @@ from action_annot.model.camera import Sensor
 
 _MIN_SHARE_WITH_DEPTH = 0.02
 _COVER_MM = 250
+_MAX_STEP_SHARE = 0.08
 _WELL_INSIDE = 0.4
 
 LazyColour = Callable[[], Image | None]
@@ -53,8 +54,11 @@ class Frame:
 
     @property
     def has_depth(self) -> bool:
-        """False for a covered sensor, which sends images but sees nothing beyond its cover."""
-        return bool(np.mean(self.depth_mm[::8, ::8] > _COVER_MM) > _MIN_SHARE_WITH_DEPTH)
+        """False for a covered or dazzled sensor, which sends images but sees no surface in the cell."""
+        here = self.depth_mm[:-1:8, :-1:8].astype(np.int32)
+        beside, below = self.depth_mm[:-1:8, 1::8], self.depth_mm[1::8, :-1:8]
+        is_surface = np.abs(here - beside) + np.abs(here - below) < _MAX_STEP_SHARE * here
+        return bool(np.count_nonzero(is_surface & (here > _COVER_MM)) > _MIN_SHARE_WITH_DEPTH * here.size)
 
 
 @dataclass(frozen=True, eq=False)

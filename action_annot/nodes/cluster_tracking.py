@@ -7,7 +7,7 @@ from typing import Any
 from action_annot.nodes.base import GraphNode
 from action_annot.nodes.messages import types
 from action_annot.perception.occupancy import occupancy_of
-from action_annot.perception.tracking import Tracker
+from action_annot.perception.tracking import TRACKS_FULL, Tracker
 from action_annot.sensors.origins import new_epoch
 from action_annot.wire.basics import origin_from
 from action_annot.wire.frames import foreground_from, rig_from
@@ -47,8 +47,9 @@ class ClusterTracking(GraphNode):
             self._input_epoch, self._epoch = origin.epoch, max(new_epoch(), origin.epoch)
             self._tracker: Tracker = Tracker(rig_from(message.rig), self.cell.settings.tracking)
         with self.answering(origin):
-            foreground, origin = foreground_from(message, {}), replace(origin, epoch=self._epoch)
-            tracks = self._tracker.step(foreground)
+            foreground = foreground_from(message, dict.fromkeys(origin.sensors, lambda: None))
+            tracks, origin = self._tracker.step(foreground), replace(origin, epoch=self._epoch)
+            self.report([TRACKS_FULL] if self._tracker.is_full else [])
             self._tracks.publish(tracks_message(types, tracks, origin, message.rig.floor_known))
             if self.cell.needs_separation:
                 occupancy = occupancy_of(foreground, tracks, self.cell)

@@ -1,5 +1,6 @@
 """The stage that turns foreground into tracks."""
 
+from heapq import nlargest
 from itertools import count
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.frames import Foreground, Rig
 from action_annot.model.kernel import kernel
+from action_annot.model.limits import MAX_TRACKS
 from action_annot.model.settings import TrackingSettings
 from action_annot.model.snapshot import PixelBox
 from action_annot.model.tracks import Poses, Track, Tracks
@@ -17,6 +19,11 @@ from action_annot.perception.division import beside_body
 from action_annot.perception.identity import is_stranger, rightful_owner
 from action_annot.perception.target import Lump, Target
 from action_annot.perception.voxels import Voxels, voxelise
+
+TRACKS_FULL = (
+    f"There are {MAX_TRACKS} tracks, the limit, and no more are begun. Check the background, and that no "
+    "sensor is dazzled."
+)
 
 _KEEP_SHARE_OF_MIN_AREA = 0.5
 _MIN_BOX_AREA_M2 = 0.03
@@ -32,6 +39,11 @@ class Tracker:
         self._targets: dict[int, Target] = {}
         self._ids = count(1)
         self._last_ns = 0
+        self._heard_ns: dict[str, int] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._targets) >= MAX_TRACKS
 
     def take_poses(self, poses: Poses) -> None:
         """Those of an earlier frame set."""
@@ -46,8 +58,11 @@ class Tracker:
         stamp_ns = foreground.stamp_ns
         self._predict(stamp_ns)
         voxels = voxelise(foreground.points, foreground.areas, self._settings.voxel_m)
+        self._heard_ns |= dict.fromkeys(foreground.colours, stamp_ns)
+        if len(clusters := cluster(voxels)) > MAX_TRACKS:
+            clusters = nlargest(MAX_TRACKS, clusters, key=lambda members: voxels.areas[members].sum())
         owners, unclaimed = associate(
-            list(self._targets.values()), voxels, cluster(voxels), stamp_ns, self._settings
+            list(self._targets.values()), voxels, clusters, stamp_ns, self._settings
         )
         self._absorb(owners, stamp_ns)
         burdens = self._burdens(voxels, owners, stamp_ns)
@@ -117,7 +132,9 @@ class Tracker:
             owners[own] = 0
             is_hidden = target.is_person and self._rig.has_in_view(target.piece.place)
             held_s = max(self._settings.max_gap_s, self._settings.max_hidden_s * is_hidden)
-            if not target.is_established or stamp_ns - target.seen_ns > held_s * NS_PER_S:
+            # Only a slower sensor may have seen it, whose next image is yet to come.
+            is_awaited = target.seen_ns in self._heard_ns.values()
+            if not (target.is_established or is_awaited) or stamp_ns - target.seen_ns > held_s * NS_PER_S:
                 del self._targets[target.id]
 
     def _start(
@@ -125,7 +142,7 @@ class Tracker:
     ) -> None:
         for members in clusters:
             piece = Lump(voxels.centres[members], voxels.areas[members])
-            if piece.area_m2 >= self._settings.min_area_m2:
+            if piece.area_m2 >= self._settings.min_area_m2 and not self.is_full:
                 owners[members] = track_id = next(self._ids)
                 self._targets[track_id] = Target(track_id, stamp_ns, piece, is_parted)
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from math import ceil
 from typing import Any
 
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from action_annot.model.arrays import Floats
+from action_annot.model.arrays import Floats, Ints
 from action_annot.model.camera import Intrinsics
 from action_annot.model.errors import MessageError
 from action_annot.model.transforms import LINK_FROM_OPTICAL
@@ -18,10 +19,10 @@ from action_annot.wire.images import check_size
 
 MIN_POINTS = 500
 
-_SAMPLES = 2000
+_SAMPLES, _SEARCHED = 2000, 300
 _MAX_TANGENT = np.tan(np.radians(72))
 _MIN_SHARE_AHEAD = 0.98
-_MAX_RANGE_M = 65
+_MIN_SPACING_M, _MAX_RANGE_M = 0.001, 65
 _MAX_FIT_ERROR_PX = 0.5
 _MIN_COHERENCE = 0.5
 _FOCAL_RANGE = 0.75, 1.35
@@ -29,6 +30,7 @@ _MAX_FOCAL_PX = 2000
 _SEARCH_STEP_PX = 0.2
 _SIDE_STEP_PX = 8
 _MIN_ASPECT = 0.5
+_MIN_FILLED_SHARE = 0.92
 
 
 def view_of(cloud: Any, lenses: Iterable[Intrinsics], stated: Intrinsics | None) -> CloudView:
@@ -47,12 +49,12 @@ def view_of(cloud: Any, lenses: Iterable[Intrinsics], stated: Intrinsics | None)
         if (rays := _rays(points[some], mount, 1)) is not None and (
             lens := _fitted_lens(rays, pixels[some], cloud.width, cloud.height)
         ):
-            return CloudView(lens, _frozen(mount), is_organised=True, is_on_pixels=True)
+            return CloudView(lens, _frozen(mount), is_organised=True)
     for mount in mounts:
         if (rays := _rays(points, mount, _MIN_SHARE_AHEAD)) is not None:
             lens, is_on_pixels = _lens_over(rays, lenses, stated)
             check_size(lens.width, lens.height)
-            return CloudView(lens, _frozen(mount), is_organised=False, is_on_pixels=is_on_pixels)
+            return CloudView(lens, _frozen(mount), False, 0 if is_on_pixels else _spacing_m(points, some))
     raise MessageError(
         "its points do not lie ahead of its frame's origin; record each camera's cloud in its own frame, in "
         "metres"
@@ -64,6 +66,12 @@ def readings(cloud: Any) -> tuple[Floats, Floats]:
     points = np.stack(cloud_axes(cloud), axis=-1)
     rows, columns = np.nonzero(np.isfinite(points).all(axis=-1) & points.any(axis=-1))
     return points[rows, columns].astype(float), np.column_stack([columns, rows]).astype(float)
+
+
+def _spacing_m(points: Floats, some: Ints) -> float:
+    """Where the cloud is dense. A voxel filter leaves that much everywhere."""
+    gaps_m = KDTree(points, balanced_tree=False).query(points[some], k=5)[0][:, -1]
+    return max(float(np.percentile(gaps_m, 10)), _MIN_SPACING_M)
 
 
 def _frozen(mount: Floats) -> tuple[tuple[float, ...], ...]:
@@ -135,20 +143,18 @@ def _lens_over(
         return stated, is_on_pixels(stated)
     if known := next(filter(is_on_pixels, lenses), None):
         return known, True
-    reach = np.abs(rays).max(axis=0)
-    reach = np.maximum(reach, _MIN_ASPECT * reach[::-1])
-    if is_on_pixels(found := _covering(reach, *(_grid(axis, focal) for axis in some.T))):
+    if is_on_pixels(found := _covering(rays, *(_grid(axis, focal) for axis in some.T))):
         return found, True
     # Pixels so large that even the sparse parts of the cloud leave few of them empty.
     loose = 1 / float(np.percentile(gaps[:, -1], 90)), 0.5
-    return _covering(reach, loose, loose), False
+    return _covering(rays, loose, loose), False
 
 
 def _grid(tangents: Floats, near_focal: float) -> tuple[float, float]:
     """The focal length and the fraction of a pixel at which the tangents best fall on whole pixels."""
     low, high = (share * near_focal for share in _FOCAL_RANGE)
     focals = np.arange(low, high, _SEARCH_STEP_PX / max(float(np.ptp(tangents)), 0.1))
-    waves = np.exp(2j * np.pi * np.outer(focals, tangents[:300])).mean(axis=1)
+    waves = np.exp(2j * np.pi * np.outer(focals, tangents[:_SEARCHED])).mean(axis=1)
     best = np.abs(waves).argmax()
     pixels = np.rint(focals[best] * tangents - np.angle(waves[best]) / (2 * np.pi))
     if not np.ptp(pixels):
@@ -157,11 +163,16 @@ def _grid(tangents: Floats, near_focal: float) -> tuple[float, float]:
     return focal, offset % 1
 
 
-def _covering(reach: Floats, *grids: tuple[float, float]) -> Intrinsics:
-    """The lens with these grids whose image reaches so far (2,) to either side of its axis."""
-    sides = [
-        _SIDE_STEP_PX * int(np.ceil(2 * far * focal / _SIDE_STEP_PX))
-        for far, (focal, _) in zip(reach, grids, strict=True)
-    ]
-    cx, cy = (side / 2 - 1 + fraction for side, (_, fraction) in zip(sides, grids, strict=True))
-    return Intrinsics(sides[0], sides[1], grids[0][0], grids[1][0], cx, cy)
+def _covering(rays: Floats, *grids: tuple[float, float]) -> Intrinsics:
+    """The lens with these grids whose image takes in the rays, and as much on the other side of its axis."""
+    reaches = np.abs(rays).max(axis=0)
+    reaches = np.maximum(reaches, _MIN_ASPECT * reaches[::-1])
+    sides, centres = [], []
+    for tangents, reach, (focal, fraction) in zip(rays.T, reaches, grids, strict=True):
+        side = _SIDE_STEP_PX * ceil(2 * reach * focal / _SIDE_STEP_PX)
+        first, last = (round(focal * float(end) + fraction) for end in (tangents.min(), tangents.max()))
+        # Points that just fill an image of a usual size show where the real one's edges are.
+        is_filled = not (last + 1 - first) % _SIDE_STEP_PX and last + 1 - first > _MIN_FILLED_SHARE * side
+        sides.append(last + 1 - first if is_filled else side)
+        centres.append(fraction - first if is_filled else side / 2 - 1 + fraction)
+    return Intrinsics(sides[0], sides[1], grids[0][0], grids[1][0], centres[0], centres[1])

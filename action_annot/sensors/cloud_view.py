@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from operator import add
 from typing import Any
 
 import cv2
@@ -18,19 +19,26 @@ from action_annot.wire.images import millimetres
 _NO_POINT = np.iinfo(np.int64).max
 _INDEX_BITS = 32
 _MIN_NEIGHBOURS = 4
+_MAX_RINGS = 4
+_OTHER_SURFACE = 0.9
 
 
 @dataclass(frozen=True)
 class CloudView:
     """`mount` (4, 4) is the optical frame's pose in the cloud's frame.
 
-    If `is_organised`, its rows and columns are the image's. If `is_on_pixels`, each point is one pixel's.
+    If `is_organised`, its rows and columns are the image's. Each point covers a patch `spacing_m` wide;
+    that is 0 if each is one pixel's.
     """
 
     lens: Intrinsics
     mount: tuple[tuple[float, ...], ...]
     is_organised: bool
-    is_on_pixels: bool
+    spacing_m: float = 0
+
+    @property
+    def is_on_pixels(self) -> bool:
+        return not self.spacing_m
 
     def images(self, cloud: Any) -> tuple["LazyImage", "LazyImage"]:
         """Depth and colour."""
@@ -67,44 +75,64 @@ class _Raster:
         self._view, self._cloud = view, cloud
 
     def depth(self) -> Image:
-        if self._view.is_organised:
-            return millimetres(self._optical(2))
-        return (self._nearest >> _INDEX_BITS).astype(np.uint16) * (self._nearest != _NO_POINT)
+        return millimetres(self._optical(2)) if self._view.is_organised else self._drawn[0]
 
     def colour(self) -> Image:
         colours = cloud_colours(self._cloud)
-        if self._view.is_organised:
-            return colours
-        return np.append(colours, np.uint32(0)).take(self._nearest.astype(np.uint32), mode="clip")
+        return colours if self._view.is_organised else np.append(colours, np.uint32(0)).take(self._drawn[1])
 
     def _optical(self, axis: int) -> Floats:
         """One coordinate of each point, in the optical frame."""
         mount = np.array(self._view.mount, np.float32)
         with np.errstate(all="ignore"):
             terms = zip(cloud_axes(self._cloud), mount[:3, 3], mount[:3, axis], strict=True)
-            return np.asarray(sum((values - origin) * share for values, origin, share in terms if share))
+            return reduce(add, ((values - origin) * share for values, origin, share in terms if share))
 
     @cached_property
-    def _nearest(self) -> Ints:
-        """For each pixel, its nearest point: the millimetres in the high bits, and the index in the low."""
-        lens = self._view.lens
-        points = np.array([self._optical(axis).ravel() for axis in range(3)]).T
-        depth_mm = millimetres(points[:, 2])
-        with np.errstate(all="ignore"):
-            pixels = lens.project(points)
-        seen = np.flatnonzero(lens.contains(pixels) & (depth_mm > 0))
-        u, v = (np.rint(axis[seen]).astype(np.int64) for axis in pixels.T)
-        nearest = np.full(lens.height * lens.width, _NO_POINT)
-        np.minimum.at(nearest, v * lens.width + u, depth_mm[seen].astype(np.int64) << _INDEX_BITS | seen)
-        image = nearest.reshape(lens.height, lens.width)
-        return image if self._view.is_on_pixels else _without_pinholes(image)
+    def _drawn(self) -> tuple[Image, Ints]:
+        """For each pixel, the millimetres and the index of its nearest point; 0 and -1 without one."""
+        from action_annot.sensors.z_buffer import draw_points  # It loads the compiler.
+
+        lens, axes = self._view.lens, cloud_axes(self._cloud)
+        matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        projection = matrix @ np.linalg.inv(self._view.mount)[:3]
+        if any(lens.distortion):
+            points = np.array([self._optical(axis).ravel() for axis in range(3)]).T
+            with np.errstate(all="ignore"):
+                axes = [one[None] for one in (*lens.project(points).T * points[:, 2], points[:, 2])]
+            projection = np.eye(3, 4)
+        depth_mm = np.zeros((lens.height, lens.width), np.uint16)
+        indexes = np.full(depth_mm.shape, -1, np.int32)
+        x, y, z = (np.require(axis, np.float32, "A") for axis in axes)
+        draw_points(x, y, z, projection, depth_mm, indexes)
+        if self._view.is_on_pixels:
+            return depth_mm, indexes
+        # With the depth in the high bits, the lesser of two is the nearer point.
+        nearest = np.where(depth_mm > 0, depth_mm.astype(np.int64) << _INDEX_BITS | indexes, _NO_POINT)
+        nearest = _without_pinholes(_widened(nearest, 500 * self._view.spacing_m * lens.fx))
+        return (nearest >> _INDEX_BITS).astype(np.uint16) * (nearest != _NO_POINT), nearest.astype(np.int32)
+
+
+def _widened(nearest: Ints, reach_px_mm: float) -> Ints:
+    """A near point of a thinned cloud covers several pixels: as far as the reach over its depth."""
+    for ring in range(1, _MAX_RINGS + 1):
+        if not (is_wide := (nearest >> _INDEX_BITS) * (ring - 0.5) < reach_px_mm).any():
+            break
+        around = _nearest_around(np.where(is_wide, nearest, _NO_POINT))
+        # Not over its own surface, or a slope would come nearer.
+        is_before = (around >> _INDEX_BITS) < _OTHER_SURFACE * (nearest >> _INDEX_BITS)
+        nearest = np.where(is_before, around, nearest)
+    return nearest
 
 
 def _without_pinholes(nearest: Ints) -> Ints:
     """A pixel that no point fell on takes the nearest of those around it, if they surround it."""
     is_hit = nearest != _NO_POINT
     neighbours = cv2.boxFilter(is_hit.astype(np.uint8), -1, (3, 3), normalize=False)
-    rows, columns = np.nonzero(~is_hit & (neighbours >= _MIN_NEIGHBOURS))
-    padded = np.pad(nearest, 1, constant_values=_NO_POINT)
-    nearest[rows, columns] = np.min([padded[rows + v, columns + u] for v, u in np.ndindex(3, 3)], axis=0)
-    return nearest
+    return np.where(~is_hit & (neighbours >= _MIN_NEIGHBOURS), _nearest_around(nearest), nearest)
+
+
+def _nearest_around(keys: Ints) -> Ints:
+    padded = np.pad(keys, 1, constant_values=_NO_POINT)
+    across = np.minimum(np.minimum(padded[:, :-2], padded[:, 1:-1]), padded[:, 2:])
+    return np.minimum(np.minimum(across[:-2], across[1:-1]), across[2:])

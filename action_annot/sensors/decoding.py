@@ -65,7 +65,7 @@ class Decoder:
 
     def losses(self) -> list[str]:
         return [f"{stream}: skipped {count} damaged images." for stream, count in self._damaged.items()] + [
-            f"{sensor} sees nothing in {count} depth images. Is it covered, or its unit of depth wrong?"
+            f"{sensor} sees nothing in {count} depth images. Is it covered or dazzled, or its unit wrong?"
             for sensor, count in self._covered.items()
             if count
         ]

@@ -102,7 +102,7 @@ class LiveSensor:
 
     def add_colour(self, image: Stamped) -> None:
         self._colours.append(image)
-        oldest_ns = (self.waiting[0] if self.waiting else image).arrival_ns - 2 * self._max_skew_ns
+        oldest_ns = image.arrival_ns - OTHER_CLOCK_NS
         self._colours = [held for held in self._colours[-_MAX_QUEUED:] if held.arrival_ns >= oldest_ns]
         self._study(1, image)
 
@@ -125,7 +125,8 @@ class LiveSensor:
         """The oldest depth image, and its colour."""
         depth = self.waiting.pop(0)
         wanted_ns = depth.stamp_ns + self._correction_ns
-        near = [held for held in self._colours if abs(held.stamp_ns - wanted_ns) <= self._max_skew_ns]
+        self._colours = [held for held in self._colours if held.stamp_ns >= wanted_ns - self._max_skew_ns]
+        near = [held for held in self._colours if held.stamp_ns <= wanted_ns + self._max_skew_ns]
         is_sparse = self.colour.period_ns > self._max_skew_ns + self.depth.period_ns
         self.unpaired = (
             0 if near or is_sparse or not self.colour.is_running(depth.arrival_ns) else self.unpaired + 1

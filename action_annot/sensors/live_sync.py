@@ -124,7 +124,7 @@ class LiveSynchroniser:
         running = [
             one
             for name, one in self._sensors.items()
-            if one.depth.is_running(now_ns) and name not in self._other_clock_s and one.late < _LATE_IN_A_ROW
+            if one.depth.is_running(now_ns) and name not in self._other_clock_s
         ]
         if not running:
             return False

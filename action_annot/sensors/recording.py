@@ -25,7 +25,7 @@ from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source, find_
 from action_annot.sensors.indexing import index_images
 from action_annot.sensors.placement import Placement, is_placed, place
 from action_annot.sensors.robot_history import TF, TF_STATIC, RobotHistory
-from action_annot.sensors.stream_notes import notes_on
+from action_annot.sensors.stream_notes import delay_notes, notes_on
 from action_annot.sensors.sync import Group
 from action_annot.sensors.times import NO_ROW, Times, nearest
 
@@ -101,7 +101,8 @@ class Recording:
         """Why its images cannot be annotated, if so."""
         if not self.sources:
             topics = ", ".join(sorted(self.bag.types)) or "none"
-            cause = " ".join(self.notes) or "Record a depth image with its camera_info."
+            remedy = [] if self.notes != self.bag.notes else ["Record a depth image with its camera_info."]
+            cause = " ".join([*self.notes, *remedy])
             return f"{self.bag.path} has no usable depth images. {cause} Topics found: {topics}."
         if not self.placement.sensors:
             names = ", ".join(source.name for source in self.sources)
@@ -174,6 +175,7 @@ class Recording:
         """On stamps, clocks, and sensors that stopped."""
         damaged = Counter(topic for topic, _ in self.bag.damaged)
         notes = [note for source in self.sources for note in notes_on(source, self.times, *self.extent)]
+        notes += delay_notes({source.name: self.times[source.depth.topic] for source in self.sources})
         return notes + [
             f"{topic}: skipped {count} damaged messages." for topic, count in sorted(damaged.items())
         ]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from statistics import median_low
 
 import numpy as np
 
@@ -17,6 +18,7 @@ Stretch = tuple[float, float]
 _OUTAGE_PERIODS = 5
 _MIN_OUTAGE_S = 1.0
 _MIN_QUIET_COVERAGE = 0.95
+_MAX_QUIET_DELAY_S = 0.25
 
 
 def outages(times: Times, first_ns: int, duration_s: float) -> list[Stretch]:
@@ -79,6 +81,18 @@ def notes_on(source: Source, times: Mapping[str, Times], first_ns: int, duration
     if source.colour_topic:
         notes += skew_notes(source.name, colour_skew_ns(depth, times[source.colour_topic]) or 0)
     return notes
+
+
+def delay_notes(depths: Mapping[str, Times]) -> list[str]:
+    """A clock that is a little off cannot be told from a slow link, so it is only named."""
+    delays_ns = {name: middle(times.logs_ns - times.stamps_ns) for name, times in depths.items()}
+    usual_ns = median_low(delays_ns.values())
+    return [
+        f"{name}'s depth is logged {(delay_ns - usual_ns) / NS_PER_S:+.2f} s from the others' of the same "
+        "stamp. If its clock is off, set sync.max_wait_s below that."
+        for name, delay_ns in delays_ns.items()
+        if abs(delay_ns - usual_ns) > _MAX_QUIET_DELAY_S * NS_PER_S
+    ]
 
 
 def _seconds(times: Times, row: int, first_ns: int) -> float:

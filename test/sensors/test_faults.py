@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from scenery import LENS, stamp
+from scenery import LENS, RIG, column, foreground, stamp
 from tapes import (
     FRAMES,
     LOG_DELAY_NS,
@@ -28,7 +28,9 @@ from tapes import (
 
 from action_annot.annotation.footage import Footage
 from action_annot.annotation.store import Annotation
-from action_annot.model.limits import MAX_SENSORS
+from action_annot.model.limits import MAX_SENSORS, MAX_TRACKS
+from action_annot.model.settings import TrackingSettings
+from action_annot.perception.tracking import Tracker
 from action_annot.sensors.bag import Bag
 from action_annot.wire.geometry import stamp_ns
 
@@ -115,6 +117,12 @@ def test_a_sensor_on_its_own_clock_throughout_joins_the_others(read, clean):
     assert (reading.images, reading.seconds) == (clean.images, clean.seconds)
 
 
+def test_a_clock_that_is_a_little_off_is_named_with_a_remedy_that_works(read, clean):
+    rows = edited(CLEAN, "/cam2", lambda row, _: shifted(row, -0.6))
+    assert "cam2's depth is logged +0.60 s from the others'" in read(rows).notes
+    assert read(rows, settings={"sync": {"max_wait_s": 0.5}}).images == clean.images
+
+
 def test_a_jump_that_the_log_repeats_is_left_out(read, clean):
     def jumped(row, number):
         return row if number < 6 else shifted(row, JUMP_S)._replace(log_ns=row.log_ns + JUMP_S * 10**9)
@@ -152,7 +160,7 @@ def test_colour_that_is_stamped_late_finds_its_depth(
             frame_set.frames["cam1"].colour()[..., ::-1] == shot(SENSORS[0].view, number / rate_hz)[1]
         ).all()
     assert "cam1 stamps colour +50 ms from depth." in reading.notes
-    assert "+50 ms from depth" in command("inspect", tmp_path / "bag").out
+    assert "+50 ms from depth" in command("inspect", tmp_path / "bag.mcap").out
 
 
 def logged_late(row, number):
@@ -304,6 +312,24 @@ def test_a_covered_sensor_is_named_and_makes_no_track(read, cover_mm):
     reading = read(edited(tape(3), "/cam3/depth/im", cover))
     assert reading.follows_the_body()
     assert "cam3 sees nothing in 12 depth images" in reading.notes
+
+
+def test_a_dazzled_sensor_is_named_and_makes_no_track(read):
+    def dazzle(depth_mm, _, number):
+        noise = np.random.default_rng(number).integers(500, 7000, depth_mm.shape, np.uint16)
+        return noise if 18 <= number < 21 else depth_mm
+
+    reading = read(edited(tape(3), "/cam3/depth/im", with_depth(dazzle)))
+    assert reading.follows_the_body()
+    assert "cam3 sees nothing in 3 depth images" in reading.notes
+
+
+def test_of_more_things_than_the_limit_the_largest_are_tracked():
+    posts = [column(x, y, radius=0.05, top=0.6) for x in range(10) for y in range(10)]
+    tracker = Tracker(RIG, TrackingSettings())
+    tracks = tracker.step(foreground(0, *posts, column(12, 12))).tracks
+    assert (len(tracks), tracker.is_full) == (MAX_TRACKS, True)
+    assert tracks[0].center[:2] == pytest.approx([12, 12], abs=0.05)
 
 
 def test_an_image_or_a_rig_over_the_limits_is_refused(tmp_path, command):

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from layouts import LAYOUTS
-from scenery import LENS
+from scenery import LENS, sensor
 from tapes import (
     DEPTH_ENCODINGS,
     SENSORS,
@@ -25,7 +25,9 @@ from tapes import (
     write,
 )
 
+from action_annot.annotation.scenes import read_background
 from action_annot.model.camera import Camera
+from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell
 from action_annot.model.transforms import LINK_FROM_OPTICAL
 from action_annot.sensors.bag import Bag
@@ -128,7 +130,7 @@ def thinned(points, _):
     return [np.array([np.bincount(voxels, axis) / counts for axis in points.T]).T[None]]
 
 
-@pytest.mark.parametrize("arrange", [organised, in_a_row])
+@pytest.mark.parametrize("arrange", [organised, in_a_row, thinned])
 def test_a_distorted_or_thinned_cloud_gives_the_track(tmp_path, arrange):
     lens = replace(LENS, distortion=(-0.25, 0.08, 0.001, 0.002))
     assert Reading(write(tmp_path / "bag", clouds(arrange, lens=lens))).follows_the_body()
@@ -150,6 +152,17 @@ def test_a_cloud_from_all_around_is_refused_alone_and_ignored_beside_cameras(tmp
     assert (reading.images, reading.notes) == (reference.images, "")
 
 
+def test_an_empty_cells_clouds_are_seen_through_the_recordings_lens(tmp_path, network):
+    def narrower(points, rgb):
+        return in_a_row(points[:, 16:-16], rgb[:, 16:-16])
+
+    with Bag(write(tmp_path / "bag", clouds(in_a_row))) as bag:
+        placement = Recording(bag, Cell()).placement
+    cell = Cell.model_validate({"settings": {"background": {"find_still_people": False, "samples": 3}}})
+    background, _ = read_background(write(tmp_path / "empty", clouds(narrower)), placement, cell, network)
+    assert background["cam1"].depth_mm.shape == (120, 160)
+
+
 def test_a_cloud_sensor_works_beside_an_image_sensor_and_may_start_empty(tmp_path, reference):
     def empty_at_first(row, number):
         return row._replace(message=cloud(row.message.header, np.empty((1, 0, 3)))) if number == 0 else row
@@ -168,6 +181,26 @@ def test_sensors_and_streams_may_differ_in_rate_and_resolution(tmp_path):
     reading = Reading(write(tmp_path / "bag", rows))
     assert [sorted(one) for one in reading.images] == [["cam1", "cam2"], ["cam1"], ["cam1"]] * 8
     assert (reading.follows_the_body(), reading.notes) == (True, "")
+
+
+def test_what_only_a_slow_sensor_sees_keeps_one_track(tmp_path):
+    away = sensor(position=(-3, -3, 2.4), target=(-3, 3, 2.4), lens=replace(LENS, fx=600, fy=600))
+    rows = [tf({("world", "cam1"): away.view.pose, ("world", "cam2"): SENSORS[1].view.pose})]
+    rows += stream("/cam1/depth/image_raw", "cam1", away.depth, as_depth())
+    rows += stream("/cam2/depth/image_raw", "cam2", SENSORS[1].depth, as_depth(), rate_hz=5, frames=8)
+    assert [list(found) for found in Reading(write(tmp_path / "bag", rows)).tracks()] == [[1], [], []] * 8
+
+
+def test_the_manuals_description_of_a_folder_works(tmp_path, reference):
+    manual = (CONFIG.parent / "docs" / "inputs.md").read_text()
+    (folder := tmp_path / "take" / "cam1").mkdir(parents=True)
+    (folder.parent / "recording.yaml").write_text(manual.split("```yaml\n")[1].partition("```")[0])
+    for number, frame_set in enumerate(reference.sets):
+        cv2.imwrite(str(folder / f"depth_{2 * number}.png"), frame_set.frames["cam1"].depth_mm)
+        cv2.imwrite(str(folder / f"color_{2 * number}.jpg"), frame_set.frames["cam1"].colour())
+    reading = Reading(folder.parent)
+    assert centres(reading)[-1] == pytest.approx(centres(reference)[-1], abs=0.05)
+    assert reading.sets[0].frames["cam1"].colour().shape == (120, 160, 3)
 
 
 def test_a_folder_of_images_gives_the_same_images_by_number_or_by_time(tmp_path, reference):

@@ -94,6 +94,13 @@ def test_a_late_sensor_is_named():
     assert "Sync: b's depth comes after its frame set has left" in synchroniser.problems()[0]
 
 
+def test_a_sensor_that_was_late_for_a_while_is_awaited_again():
+    left, _ = play(
+        [*steady("a", range(16)), *steady("b", range(8), 80), *steady("b", range(8, 16), 20)], 1600
+    )
+    assert left[-1] == (1520, 1500, "ab")
+
+
 def test_colour_on_another_clock_is_named():
     _, synchroniser = play([*steady("a", range(12)), *steady("a", range(12), 0, HOUR_MS, False)], 1200, True)
     assert "Sync: a's colour is stamped far from its depth" in synchroniser.problems()[0]

@@ -8,29 +8,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 from backports import zstd
-from mcap.writer import CompressionType, IndexType, Writer
-from tapes import Reading, in_order, serialised, tape, write, write_ros1
+from mcap.writer import CompressionType, IndexType
+from tapes import Reading, in_order, serialised, tape, write, write_folder, write_ros1
 
 from action_annot.sensors.bag import Bag, bag_name, is_recording
 from action_annot.wire.images import decode_colour, decode_depth
 
 ROWS = in_order(tape(frames=12))
-
-
-def write_mcap(path, rows, **options):
-    """With the format's own library."""
-    with path.open("wb") as file:
-        writer = Writer(file, chunk_size=300_000, **options)
-        writer.start("ros2")
-        kinds = {row.topic: row.message.__msgtype__ for row in rows}
-        channels = {
-            t: writer.register_channel(t, "cdr", writer.register_schema(kind, "ros2msg", b""))
-            for t, kind in kinds.items()
-        }
-        for row in rows:
-            writer.add_message(channels[row.topic], row.log_ns, serialised(row.message), row.log_ns)
-        writer.finish()
-    return path
 
 
 def humble(path, rows, journal="MEMORY"):
@@ -60,21 +44,21 @@ def split(path, write_one, name):
 
 
 WRITERS = {
-    "mcap": lambda path: write(path, ROWS),
-    "sqlite3": lambda path: write(path, ROWS, "sqlite3"),
+    "mcap": lambda path: write_folder(path, ROWS),
+    "sqlite3": lambda path: write_folder(path, ROWS, "sqlite3"),
     "humble": lambda path: humble(path, ROWS),
-    "zstd files": lambda path: write(path, ROWS, "sqlite3", "file"),
-    "zstd mcap files": lambda path: write(path, ROWS, "mcap", "file"),
-    "zstd messages": lambda path: write(path, ROWS, "sqlite3", "message"),
-    "zstd chunks": lambda path: write_mcap(path.with_suffix(".mcap"), ROWS),
-    "lz4 chunks": lambda path: write_mcap(path.with_suffix(".mcap"), ROWS, compression=CompressionType.LZ4),
-    "no chunks": lambda path: write_mcap(path.with_suffix(".mcap"), ROWS, use_chunking=False),
-    "no index": lambda path: write_mcap(path.with_suffix(".mcap"), ROWS, index_types=IndexType.CHUNK),
+    "zstd files": lambda path: write_folder(path, ROWS, "sqlite3", "file"),
+    "zstd mcap files": lambda path: write_folder(path, ROWS, "mcap", "file"),
+    "zstd messages": lambda path: write_folder(path, ROWS, "sqlite3", "message"),
+    "zstd chunks": lambda path: write(path, ROWS, compression=CompressionType.ZSTD),
+    "lz4 chunks": lambda path: write(path, ROWS, compression=CompressionType.LZ4),
+    "no chunks": lambda path: write(path, ROWS, use_chunking=False),
+    "no index": lambda path: write(path, ROWS, index_types=IndexType.CHUNK),
     "ros 1": lambda path: write_ros1(path.with_suffix(".bag"), ROWS),
     "ros 1, lz4": lambda path: write_ros1(path.with_suffix(".bag"), ROWS, "lz4"),
 }
 WHOLE = WRITERS | {
-    "split": lambda path: split(path, write_mcap, "bag_{}.mcap"),
+    "split": lambda path: split(path, write, "bag_{}.mcap"),
     "ros 1, split": lambda path: split(path, write_ros1, "cell_2024-05-01-10-00-{0:02}_{0}.bag"),
     "ros 1, bz2": lambda path: write_ros1(path.with_suffix(".bag"), ROWS, "bz2"),
     "write-ahead log": lambda path: humble(path, ROWS, "WAL"),
@@ -107,7 +91,7 @@ def test_a_killed_recorders_bag_gives_what_is_there_and_says_how_much(tmp_path, 
     assert whole >= 6
     assert reading.images[:whole] == reference.images[:whole]
     assert f"{file.name} was cut off" in reading.notes
-    assert f"messages over {reading.seconds[-1]:.1f} s" in reading.notes or "over 0.6 s" in reading.notes
+    assert f"messages over {reading.seconds[-1]:.1f} s" in reading.notes
     assert file.read_bytes() == left
 
 
@@ -125,7 +109,9 @@ def test_the_open_chunk_of_a_killed_ros_1_recorder_is_read(tmp_path, reference):
 
 def test_a_long_sqlite_file_is_read_even_if_its_tree_is_lost_with_its_tail(tmp_path):
     (info, *_) = (row for row in ROWS if row.topic.endswith("camera_info"))
-    (file,) = write(tmp_path / "bag", [info._replace(log_ns=n) for n in range(7000)], "sqlite3").glob("*.db3")
+    (file,) = write_folder(tmp_path / "bag", [info._replace(log_ns=n) for n in range(7000)], "sqlite3").glob(
+        "*.db3"
+    )
     file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
     with Bag(file) as bag:
         logs_ns = [logged.log_ns for logged in bag.read([info.topic])]
@@ -133,7 +119,7 @@ def test_a_long_sqlite_file_is_read_even_if_its_tree_is_lost_with_its_tail(tmp_p
 
 
 def test_an_empty_last_file_a_missing_file_and_a_packed_twin_cost_nothing_else(tmp_path, reference):
-    path = write(tmp_path / "bag", ROWS)
+    path = write_folder(tmp_path / "bag", ROWS)
     (file,) = path.glob("*.mcap")
     file.with_suffix(".mcap.zstd").write_bytes(zstd.compress(file.read_bytes()))
     (path / "empty.mcap").touch()

@@ -2,8 +2,10 @@
 
 import re
 from contextlib import ExitStack, suppress
+from functools import lru_cache
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from backports import zstd
 from ruamel.yaml import YAML
@@ -47,9 +49,14 @@ def missing_files(folder: Path, files: list[Path]) -> list[str]:
 def _listed_names(folder: Path) -> list[str]:
     """The files that metadata.yaml lists, if it can be read. All else in it is in those files too."""
     with suppress(OSError, YAMLError, LookupError, TypeError):
-        metadata = YAML(typ="base").load((folder / METADATA).read_bytes())["rosbag2_bagfile_information"]
+        metadata = _parsed((folder / METADATA).read_bytes())["rosbag2_bagfile_information"]
         return list(dict.fromkeys(_unpacked_name(PurePath(name)) for name in metadata["relative_file_paths"]))
     return []
+
+
+@lru_cache(maxsize=1)
+def _parsed(text: bytes) -> Any:
+    return YAML(typ="base").load(text)
 
 
 def open_file(path: Path, stack: ExitStack) -> tuple[Part | None, bool]:
