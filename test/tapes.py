@@ -42,11 +42,16 @@ def body_at(seconds):
 
 
 @cache
+def _rays(lens):
+    pixels = np.indices((lens.height, lens.width))[::-1].reshape(2, -1).T
+    return lens.rays(pixels).reshape(lens.height, lens.width, 3)
+
+
+@cache
 def shot(camera, seconds):
     """Noisy depth in millimetres, and RGB, of a red block that walks through a room."""
     lens = camera.intrinsics
-    pixels = np.indices((lens.height, lens.width))[::-1].reshape(2, -1).T
-    rays = camera.rays(pixels).T[:, None] + 1e-12
+    rays = (camera.pose[:3, :3] @ _rays(lens).reshape(-1, 3).T)[:, None] + 1e-12
     body = body_at(seconds) + np.array([-HALF_BODY, HALF_BODY])
     walls, faces = ((box - camera.position).T[..., None] / rays for box in (ROOM, body))
     enters, leaves = faces.min(axis=1).max(axis=0), faces.max(axis=1).min(axis=0)
@@ -94,8 +99,8 @@ def rvl(pixels):
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         numbers += [start - last, end - start, *zigzag[done : done + end - start]]
         done, last = done + end - start, end
-    shifted = np.array(numbers + [len(flat) - last, 0] * (last < len(flat)))[:, None] >> 3 * np.arange(9)
-    nibbles = (shifted & 7 | (shifted > 7) * 8)[(shifted > 0) | (np.arange(9) == 0)]
+    shifted = np.array(numbers + [len(flat) - last, 0] * (last < len(flat)))[:, None] >> 3 * np.arange(6)
+    nibbles = (shifted & 7 | (shifted > 7) * 8)[(shifted > 0) | (np.arange(6) == 0)]
     words = np.pad(nibbles, (0, -len(nibbles) % 8)).reshape(-1, 8) @ 16 ** np.arange(7, -1, -1)
     return struct.pack("<II", *pixels.shape[::-1]) + words.astype("<u4").tobytes()
 
@@ -132,8 +137,7 @@ DEPTH_ENCODINGS = {
 
 def points_of(lens, depth_mm):
     """(height, width, 3) in the optical frame; NaN where there is none."""
-    pixels = np.indices(depth_mm.shape)[::-1].reshape(2, -1).T
-    return lens.rays(pixels).reshape(*depth_mm.shape, 3) * metres(depth_mm)[..., None]
+    return _rays(lens) * metres(depth_mm)[..., None]
 
 
 def cloud(head, points, rgb=None):

@@ -34,7 +34,8 @@ _COLOUR_LAYOUTS = {
 }
 _COMPRESSED_DEPTH_HEADER = struct.Struct("<iff")
 _RVL_SIZE = struct.Struct("<II")
-_PNG_START, _PNG_SIZE = b"\x89PNG", struct.Struct(">16xII")
+_PNG_START, _PNG_SIZE = b"\x89PNG\r\n\x1a\n", struct.Struct(">16xII")
+_PNG_CHUNK, _PNG_CHUNK_FRAME_BYTES = struct.Struct(">I4s"), 12
 _DAMAGED = "the compressed image is damaged"
 _DESTROYED = "depth was compressed to 8 bits, as by JPEG, which destroys it; record compressedDepth"
 
@@ -125,12 +126,22 @@ def _check_header(data: Any) -> None:
     """So that an image over the limit is refused before it takes memory."""
     try:
         is_png = bytes(data[: len(_PNG_START)]) == _PNG_START
-        width, height = _PNG_SIZE.unpack_from(data) if is_png else PIL.Image.open(BytesIO(data)).size
+        width, height = _png_size(data) if is_png else PIL.Image.open(BytesIO(data)).size
     except PIL.Image.DecompressionBombError as error:
         raise MessageError(f"the image is far over the limit of {MAX_PIXELS:,} pixels") from error
     except Exception as error:  # Each of Pillow's formats has errors of its own.
         raise MessageError(_DAMAGED) from error
     check_size(width, height)
+
+
+def _png_size(data: Any) -> tuple[int, ...]:
+    """Raises unless every chunk is whole: OpenCV allocates whatever one claims."""
+    at, kind = len(_PNG_START), b""
+    while kind != b"IEND":
+        length, kind = _PNG_CHUNK.unpack_from(data, at)
+        if (at := at + length + _PNG_CHUNK_FRAME_BYTES) > len(data):
+            raise ValueError("a chunk is cut off")
+    return _PNG_SIZE.unpack_from(data)
 
 
 def _decompress(data: Any, flags: int) -> Image:

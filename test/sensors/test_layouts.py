@@ -31,7 +31,9 @@ from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell
 from action_annot.model.transforms import LINK_FROM_OPTICAL
 from action_annot.sensors.bag import Bag
+from action_annot.sensors.cloud_lens import view_of
 from action_annot.sensors.recording import Recording
+from action_annot.wire.images import decode_depth
 
 CONFIG = Path(__file__).parents[2] / "config"
 TIMING = {"frames": 12, "rate_hz": 7.5}
@@ -47,14 +49,18 @@ def centres(reading):
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
-def test_each_drivers_layout_is_found_with_and_without_its_preset(tmp_path, name):
+def test_each_drivers_layout_is_found_with_no_options_or_with_its_preset(tmp_path, name):
     layout = LAYOUTS[name]()
-    bag = write(tmp_path / "bag", layout.rows)
-    for cell in ({}, load_cell(CONFIG / f"{layout.preset}.yaml").model_dump()):
-        reading = Reading(bag, **cell)
-        (source,), (sensor,) = reading.sources, reading.sensors
-        assert (source.name, source.depth.topic, source.colour.topic, reading.notes) == (*layout[1:4], "")
-        assert reading.follows_the_body()
+    preset = load_cell(CONFIG / f"{layout.preset}.yaml")
+    assert preset.settings != Cell().settings
+    reading = Reading(write(tmp_path / "bag", layout.rows))
+    (source,), (sensor,) = reading.sources, reading.sensors
+    assert (source.name, source.depth.topic, source.colour.topic, reading.notes) == (*layout[1:4], "")
+    assert reading.follows_the_body()
+    with Bag(tmp_path / "bag.mcap") as bag:
+        assert Recording(bag, preset).sources == [source]
+    reading.cell = preset
+    assert reading.follows_the_body()
     u, v = sensor.view.project(body_at(0)[None])[0].round().astype(int)
     assert reading.sets[0].frames[source.name].colour()[v, u].tolist() == [20, 30, 200]
 
@@ -130,10 +136,22 @@ def thinned(points, _):
     return [np.array([np.bincount(voxels, axis) / counts for axis in points.T]).T[None]]
 
 
-@pytest.mark.parametrize("arrange", [organised, in_a_row, thinned])
-def test_a_distorted_or_thinned_cloud_gives_the_track(tmp_path, arrange):
+# Voxels blur the floor, so that the feet are lost in it.
+@pytest.mark.parametrize(("arrange", "within_m"), [(organised, 0.1), (in_a_row, 0.1), (thinned, 0.2)])
+def test_a_distorted_or_thinned_cloud_gives_the_track(tmp_path, arrange, within_m):
     lens = replace(LENS, distortion=(-0.25, 0.08, 0.001, 0.002))
-    assert Reading(write(tmp_path / "bag", clouds(arrange, lens=lens))).follows_the_body()
+    assert Reading(write(tmp_path / "bag", clouds(arrange, lens=lens))).follows_the_body(within_m)
+
+
+def test_a_near_surface_of_a_thinned_cloud_has_no_holes():
+    def wall(half_m, range_m, slope=0):
+        across = np.arange(-half_m, half_m, 0.05)
+        points = np.stack(np.meshgrid(across, across, range_m), axis=-1).reshape(1, -1, 3)
+        return cloud(None, points + points[..., :1] * (0, 0, slope))
+
+    view = view_of(wall(2, 5, 0.4), (), None)
+    depth_mm = decode_depth(view.images(wall(1, 1.5))[0])
+    assert np.mean(np.abs(depth_mm[10:-10, 10:-10] - 1500.0) < 20) > 0.99
 
 
 def test_a_cloud_from_all_around_is_refused_alone_and_ignored_beside_cameras(tmp_path, reference):

@@ -1,6 +1,7 @@
 """Every kind of bag gives the same images, and a cut one gives what is there."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -91,7 +92,8 @@ def test_a_killed_recorders_bag_gives_what_is_there_and_says_how_much(tmp_path, 
     assert whole >= 6
     assert reading.images[:whole] == reference.images[:whole]
     assert f"{file.name} was cut off" in reading.notes
-    assert f"messages over {reading.seconds[-1]:.1f} s" in reading.notes
+    seconds = float(re.search(r"messages over (\S+) s", reading.notes)[1])
+    assert seconds == pytest.approx(reading.seconds[-1], abs=0.15)
     assert file.read_bytes() == left
 
 

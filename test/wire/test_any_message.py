@@ -74,6 +74,9 @@ def test_a_cloud_has_the_stated_size_or_is_refused(height, width, point_step, ro
 @pytest.mark.filterwarnings("ignore:Image size")
 def test_a_header_over_the_limit_is_refused_before_anything_is_unpacked():
     png, jpeg = (bytearray(packed(np.zeros((8, 8), np.uint8), suffix)) for suffix in (".png", ".jpg"))
+    with pytest.raises(MessageError, match="damaged") as refusal:
+        decode_colour(compressed(HEAD, "png", bytes(png[:33] + b"\x7f" + png[34:])))
+    assert "chunk is cut off" in str(refusal.value.__cause__)
     png[16:24] = struct.pack(">II", 60000, 60000)
     struct.pack_into(">HH", jpeg, jpeg.index(b"\xff\xc0") + 5, 10000, 10000)
     for decode, layout, data in (
