@@ -49,10 +49,10 @@ def divide(
 
 def beside_body(target: Target, voxels: Voxels, owners: Ints) -> Ints | None:
     """The largest lump of a person's voxels that is not on their body, if it is more than a lost limb."""
-    if not target.has_whole_body:
+    if not (target.has_whole_body and len(own := np.flatnonzero(owners == target.id))):
         return None
-    own = np.flatnonzero(owners == target.id)
-    off = own[target.shape(target.motion.place).gaps(voxels.centres[own])[0] > _OFF_BODY_M]
+    target.take_gaps(gaps_m := target.shape(target.motion.place).gaps(voxels.centres[own])[0])
+    off = own[gaps_m > _OFF_BODY_M + target.slack_m]
     if voxels.areas[off].sum() < _MIN_BURDEN_M2:
         return None
     blobs, areas = _blobs(voxels.centres[off], voxels.areas[off], _BURDEN_VOXEL_M)
@@ -95,9 +95,12 @@ def _aligned_gaps(centres: Floats, claimed: Mask, shapes: list[Shape | Outline])
 
 def _winners(gaps: Floats, rivals: Sequence[Target]) -> Ints:
     ranks, gaps = gaps.copy(), gaps.copy()
+    gaps -= np.array([[target.slack_m * target.is_person] for target in rivals])
     for rank, target in zip(ranks, rivals, strict=True):
         if target.has_whole_body:
-            rank += np.select([rank < _SKIN_M, rank > _OFF_BODY_M], [-1, _OFF_BODY_M], 0)
+            rank += np.select(
+                [rank < _SKIN_M + target.slack_m, rank > _OFF_BODY_M + target.slack_m], [-1, _OFF_BODY_M], 0
+            )
         else:
             rank -= _OUTLINE_SPACING_M * (not target.is_person)
     # A rival whose voxels the others account for was only a part of them. The least proven goes first.

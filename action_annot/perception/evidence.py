@@ -1,8 +1,11 @@
 """Person or object. No layer decides alone: each adds to a sum that the track carries."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from action_annot.model.arrays import Floats
+from action_annot.model.skeleton import Joint
 from action_annot.perception.looks import Outcome
 
 SURE = 3.0
@@ -16,6 +19,9 @@ _CLEAR_VIEW_M2 = 0.25
 # poses in many a silhouette, and in robot arms that the detector passes over.
 _EXPLAINED, _EXPLAINED_IF_SUSPECT = (0.35, 0.65), (0.55, 0.8)
 _HUMAN_FORM, _INHUMAN_FORM = 0.4, -0.4
+
+_TOP, _SAME_BODY_M = [Joint.HEAD, Joint.NECK], 0.22  # What is held draws the lower joints towards itself.
+BORROWED = _NO_POSE
 
 _LEAST_HEIGHT_M, _LEAST_LENGTH_M = 0.45, 1.0
 _HEAD_BAND_M, _SHOULDER_BAND_M = (0, 0.18), (0.32, 0.55)  # Below the top.
@@ -34,6 +40,11 @@ def of_look(outcome: Outcome, explained: float, area_m2: float) -> float:
     # To find nobody in a sliver says little.
     weight = min(area_m2 / _CLEAR_VIEW_M2, 1) if evidence < 0 else 1
     return evidence * weight * (1 if outcome.in_colour else _SILHOUETTE_WEIGHT)
+
+
+def is_borrowed(joints: Floats, others: Sequence[Floats]) -> bool:
+    """Whether a skeleton is one of these others, found again through a part of them or what they hold."""
+    return any((np.linalg.norm((joints - other)[_TOP], axis=1) < _SAME_BODY_M).any() for other in others)
 
 
 def shows_enough(points: Floats) -> bool:

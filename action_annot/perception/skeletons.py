@@ -1,6 +1,6 @@
 """The stage that gives tracks their skeletons, and the evidence for their class."""
 
-from action_annot.model.arrays import NS_PER_S
+from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.frames import Foreground, Rig
 from action_annot.model.settings import SkeletonSettings
 from action_annot.model.tracks import Poses, Track, Tracks
@@ -44,13 +44,12 @@ class SkeletonEstimator:
         # A silhouette shows a person whom darkness or a neighbour spoils in colour.
         failed = [(t, v) for (t, v), o in outcomes.items() if t.evidence > 0 and o.in_colour and not o.person]
         outcomes |= {view: again for view, again in look_at(failed, in_colour=False).items() if again.person}
-        poses = (
-            self._subjects[t.id].conclude(
-                t, clouds[t.id], {v: o for (of, v), o in outcomes.items() if of is t}
-            )
-            for t in tracks.tracks
-        )
-        return Poses(tracks.stamp_ns, tuple(poses))
+        poses, known = {}, list[Floats]()
+        for track in sorted(tracks.tracks, key=lambda track: track.evidence < evidence.SURE):
+            own = {view: outcome for (of, view), outcome in outcomes.items() if of is track}
+            pose = poses[track] = self._subjects[track.id].conclude(track, clouds[track.id], own, known)
+            known += [pose.skeleton.joints] if pose.skeleton and track.evidence >= evidence.SURE else []
+        return Poses(tracks.stamp_ns, tuple(poses[track] for track in tracks.tracks))
 
     def _advance(self, tracks: Tracks) -> None:
         for track in tracks.tracks:

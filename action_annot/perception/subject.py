@@ -1,10 +1,10 @@
 """What the skeleton stage remembers of one track, and when and from where it looks again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from action_annot.model.arrays import NS_PER_S
+from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.frames import Rig
 from action_annot.model.settings import SkeletonSettings
 from action_annot.model.tracks import Pose, Track
@@ -55,8 +55,10 @@ class Subject:
         self._looked_ns[views] = self.seen_ns
         return views
 
-    def conclude(self, track: Track, cloud: Cloud, outcomes: Mapping[int, Outcome]) -> Pose:
-        """`outcomes` are by sensor."""
+    def conclude(
+        self, track: Track, cloud: Cloud, outcomes: Mapping[int, Outcome], known: Sequence[Floats]
+    ) -> Pose:
+        """`outcomes` are by sensor. `known` are the joints of those who are surely people."""
         for view, outcome in outcomes.items():
             self._luck[view] = 1 if outcome.person else max(self._luck[view] / 2, _MIN_LUCK)
         if sightings := [outcome.person for outcome in outcomes.values() if outcome.person]:
@@ -67,7 +69,13 @@ class Subject:
             added += evidence.of_look(outcome, self.body.explained, cloud.area_seen_by(view))
         if added > 0 and track.evidence < evidence.SURE and not evidence.shows_enough(cloud.points):
             added = 0.0
-        if self.body.explained < _MIN_EXPLAINED or track.evidence + added < -evidence.SURE:
+        if (
+            is_borrowed := skeleton
+            and track.evidence < evidence.SURE
+            and evidence.is_borrowed(skeleton.joints, known)
+        ):
+            added = min(added, evidence.BORROWED * bool(outcomes))
+        if is_borrowed or self.body.explained < _MIN_EXPLAINED or track.evidence + added < -evidence.SURE:
             self.body.forget()
             skeleton = None
         clothes = next((outcome.clothes for outcome in outcomes.values() if outcome.person), None)

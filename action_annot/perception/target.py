@@ -1,6 +1,8 @@
 """What the tracker remembers of one thing."""
 
+from collections import deque
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -18,6 +20,9 @@ _FRESH_POSE_S, _SHARP_M = 0.1, 0.1
 _MAX_EVIDENCE = 8.0
 _ESTABLISHED_S = 0.4
 _TOUCHING_M = 0.15
+# Of a body seen with little noise, a tenth of the voxels lie this far inside its capsules.
+_USUAL_INSIDE_M, _SCATTER_FRAMES = 0.028, 30
+_SLACK_PER_SCATTER, _MAX_SLACK_M = 5, 0.08
 _AT_REST_M, _ALONE_M = 0.15, 1.0
 
 
@@ -37,7 +42,7 @@ class Lump:
 
 class Target:
     """`burdened_ns` is since when something has lain beside its body. `companions` are the older targets that
-    it has touched all its life."""
+    it has touched all its life. `slack_m` is how much further than usual noise strews its voxels."""
 
     def __init__(self, track_id: int, stamp_ns: int, piece: Lump, is_parted: bool) -> None:
         self.id = track_id
@@ -51,6 +56,8 @@ class Target:
         self.burdened_ns: int | None = None
         self.companions: set[int] | None = None
         self.wardrobe = Wardrobe()
+        self._inside_m: deque[float] = deque(maxlen=_SCATTER_FRAMES)
+        self.slack_m = 0.0
         self.swerved_ns = 0
         self.name: str | None = None
         self._was_person = False
@@ -82,6 +89,12 @@ class Target:
             self._rest_place, self._disturbed_ns = piece.place, stamp_ns
         self.piece, self.seen_ns = piece, stamp_ns
         self.motion.update(piece.place)
+
+    def take_gaps(self, gaps_m: Floats) -> None:
+        """Of its voxels from its body. The inner ones tell the noise, since what it holds lies outside."""
+        self._inside_m.append(-float(np.partition(gaps_m, tenth := len(gaps_m) // 10)[tenth]))
+        excess_m = fmean(self._inside_m) - _USUAL_INSIDE_M
+        self.slack_m = min(max(_SLACK_PER_SCATTER * excess_m, 0), _MAX_SLACK_M)
 
     def settles(self, after_s: float, people: Sequence["Target"]) -> bool:
         """Whether it is surely an object, and has been left alone this long."""

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from scenery import BLUE, RED, RIG, column, foreground
+from scenery import BLUE, RED, RIG, STANDING, column, foreground
 
 from action_annot.model.settings import TrackingSettings
 from action_annot.model.tracks import Pose, Poses
+from action_annot.perception.evidence import is_borrowed
 from action_annot.perception.tracking import Tracker
 
 
@@ -98,3 +99,9 @@ def test_evidence_from_the_skeleton_stage_sets_the_class():
     tracker.take_poses(Poses(first.stamp_ns, (Pose(1, None, 1.5, 1),)))
     second = tracker.step(foreground(0.1, column(0, 0)))
     assert (first.tracks[0].label, second.tracks[0].label) == ("object", "person")
+
+
+def test_a_skeleton_with_another_persons_head_is_not_its_own():
+    bent = STANDING + np.where(np.arange(15)[:, None] < 2, [0.15, 0, 0], [0.4, 0, 0])
+    assert is_borrowed(bent, [STANDING + 3, STANDING])
+    assert not is_borrowed(STANDING + np.array([0.3, 0, 0]), [STANDING])
