@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from action_annot.annotation.doubts import open_doubts
 from action_annot.annotation.store import Annotation
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.labels import UNKNOWN
@@ -16,6 +17,7 @@ def contents(annotation: Annotation) -> dict[str, list[dict[str, Any]]]:
         "tracks": annotation.tracks(),
         "intervals": annotation.intervals(),
         "repairs": annotation.repairs(),
+        "edits_that_do_not_fit": annotation.losses,
     }
     return {
         name: [
@@ -42,6 +44,7 @@ def lines_of(annotation: Annotation) -> Iterator[str]:
     for track in held["tracks"]:
         yield "{label} {track_id}: {start_s:.1f} s to {end_s:.1f} s".format_map(track)
         yield from by_track[track["track_id"]]
-    doubts = [repair for repair in held["repairs"] if repair["doubt"]]
+    first_ns, doubts = annotation.meta["span_ns"][0], open_doubts(annotation)
     yield "Worth a look, the most doubtful first:" if doubts else "Nothing is doubtful."
-    yield from ("  {stamp_s:7.1f} s  track {track_id} {action}: {reason}".format_map(one) for one in doubts)
+    yield from (f"  {(one.stamp_ns - first_ns) / NS_PER_S:7.1f} s  {one}" for one in doubts)
+    yield from (f"An edit no longer fits: {loss}" for loss in annotation.losses)

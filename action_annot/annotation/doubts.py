@@ -19,6 +19,9 @@ class Doubt:
     reason: str
     weight: float
 
+    def __str__(self) -> str:
+        return self.reason if self.track_id == NOBODY else f"Track {self.track_id}: {self.reason}"
+
 
 def open_doubts(annotation: Annotation) -> list[Doubt]:
     """The heaviest first. Those of a track within one look are one, and an accepted track has none."""

@@ -12,15 +12,15 @@ from action_annot.annotation.history import History
 from action_annot.annotation.linking import MAX_LINK_COST, Chain, link
 from action_annot.annotation.meetings import meetings
 from action_annot.annotation.pieces import Piece, cut_into_pieces
+from action_annot.annotation.suspicion import doubts_about
 from action_annot.annotation.writer import Draft
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.frames import Rig
 from action_annot.model.interval import Interval, Repair
 from action_annot.model.settings import Settings
 from action_annot.model.snapshot import OBJECT, PERSON
-from action_annot.perception.evidence import SURE
 
-_DOUBT_OF_CUT, _DOUBT_OF_CONTACT, _DOUBT_OF_LOSS, _DOUBT_OF_TINY = 0.6, 0.4, 0.5, 0.1
+_DOUBT_OF_CUT, _DOUBT_OF_CONTACT, _DOUBT_OF_TINY = 0.6, 0.3, 0.1
 
 
 class Repairer:
@@ -45,7 +45,7 @@ class Repairer:
             raw = self._assemble(chain, track_id)
             history = finish(raw, self._rig, self._settings)
             if history.label == PERSON:
-                self._doubt_person(history)
+                self.log += doubts_about(history, self._rig, self._stamps_ns)
                 self._people.append(Handler.of(history, raw))
                 lives_ns[len(self._people) - 1] = history.stamps_ns[[0, -1]]
                 self.kept_raw_ids.update(piece.raw_id for piece, _ in chain)
@@ -117,26 +117,5 @@ class Repairer:
                 Repair(start_ns, item.id, "dropped", "a tiny object that nobody handles", _DOUBT_OF_TINY)
             )
             return False
-        self._doubt_class(item)
+        self.log += doubts_about(item, self._rig, self._stamps_ns)
         return True
-
-    def _doubt_class(self, history: History) -> None:
-        if (doubt := 1 - abs(history.evidence.sum()) / SURE) > 0:
-            self._doubt(
-                history,
-                0,
-                f"little evidence that this is {'a person' if history.label == PERSON else 'an object'}",
-                doubt,
-            )
-
-    def _doubt_person(self, person: History) -> None:
-        self._doubt_class(person)
-        for index, edge_ns, what in (
-            (0, self._stamps_ns[0], "appears"),
-            (-1, self._stamps_ns[-1], "vanishes"),
-        ):
-            if person.stamps_ns[index] != edge_ns and self._rig.has_in_view(person.centers[index]):
-                self._doubt(person, index, f"a person {what} in plain view", _DOUBT_OF_LOSS)
-
-    def _doubt(self, history: History, index: int, reason: str, doubt: float) -> None:
-        self.log.append(Repair(int(history.stamps_ns[index]), history.id, "kept", reason, float(doubt)))

@@ -12,7 +12,7 @@ from action_annot.model.frames import Frame, FrameSet, Rig
 from action_annot.perception.background import Backdrop, Background, grid_points, grid_rays, on_grid
 
 _GREY = 160
-_MAX_BACKGROUND_POINTS = 160_000
+_MAX_BACKGROUND_POINTS = 110_000
 _BACKGROUND_BRIGHTNESS = 0.7
 _NORMAL_BLUR_PX = 9
 _NEAREST_M = 0.1

@@ -1,18 +1,20 @@
 """Scores tracks, classes, joints and postures against a truth in the same world frame."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from action_annot.evaluation.errors import EvaluationError
 from action_annot.evaluation.matching import Timeline, assign, share, tolerance_ns
-from action_annot.model.arrays import Floats
-from action_annot.model.skeleton import JOINT_NAMES
+from action_annot.model.arrays import Floats, Mask
+from action_annot.model.series import runs
+from action_annot.model.skeleton import JOINT_NAMES, joints_of
 from action_annot.model.snapshot import OBJECT, PERSON, Entity, Snapshot
 
 MAX_CENTRE_DISTANCE_M = 0.5
+_WRONG_SKELETON_M, _BRIDGED_FRAMES = 0.15, 2
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Scores:
 class _Frame:
     """`distances` (true, found) between centres; `pairs` gives each true entity its match, if it has one."""
 
+    stamp_ns: int
     true: Sequence[Entity]
     found: Sequence[Entity]
     distances: Floats
@@ -82,6 +85,30 @@ def score(result: Iterable[Snapshot], truth: Iterable[Snapshot]) -> Scores:
     )
 
 
+def mistakes(result: Iterable[Snapshot], truth: Iterable[Snapshot]) -> Iterator[tuple[str, int, int]]:
+    """The kind, the first and the last stamp of each: one thing that is wrong in one way, in a row."""
+    frames = _match(Timeline(result), sorted(truth, key=lambda snapshot: snapshot.stamp_ns))
+    wrong: dict[tuple[str, int], Mask] = defaultdict(lambda: np.zeros(len(frames), bool))
+    last_match: dict[int, int] = {}
+    for index, frame in enumerate(frames):
+        for true, found in frame.pairs:
+            wrong["missed", true.id][index] = not found
+            if found:
+                errors_m = np.linalg.norm(joints_of(true.skeleton) - joints_of(found.skeleton), axis=1)
+                wrong["class", true.id][index] = not _right_class(true, found)
+                wrong["id", true.id][index] = last_match.get(true.id, found.id) != found.id
+                wrong["posture", true.id][index] = bool(true.posture) and true.posture != found.posture
+                wrong["skeleton", true.id][index] = np.nansum(errors_m - _WRONG_SKELETON_M) > 0
+                last_match[true.id] = found.id
+        for extra in set(frame.found) - {found for _, found in frame.pairs}:
+            wrong["false", extra.id][index] = True
+    for (kind, _), mask in wrong.items():
+        yield from (
+            (kind, frames[first].stamp_ns, frames[last].stamp_ns)
+            for first, last in runs(mask, _BRIDGED_FRAMES)
+        )
+
+
 def _match(result: Timeline, truth: Sequence[Snapshot]) -> list[_Frame]:
     within_ns = tolerance_ns([snapshot.stamp_ns for snapshot in truth])
     frames: list[_Frame] = []
@@ -89,15 +116,16 @@ def _match(result: Timeline, truth: Sequence[Snapshot]) -> list[_Frame]:
     for snapshot in truth:
         if result.covers(snapshot.stamp_ns, within_ns):
             nearest = result.nearest(snapshot.stamp_ns, within_ns)
-            frames.append(_match_frame(snapshot.entities, nearest.entities if nearest else (), last_match))
+            frames.append(_match_frame(snapshot, nearest.entities if nearest else (), last_match))
             last_match |= {true.id: found.id for true, found in frames[-1].pairs if found}
     if not frames:
         raise EvaluationError("The annotation and the truth share no time. Give the truth of the same bag.")
     return frames
 
 
-def _match_frame(true: Sequence[Entity], found: Sequence[Entity], last_match: dict[int, int]) -> _Frame:
+def _match_frame(truth: Snapshot, found: Sequence[Entity], last_match: dict[int, int]) -> _Frame:
     """Among entities near enough, the right class comes first, then the last match, then the nearest."""
+    true = truth.entities
     distances, penalties = np.zeros((2, len(true), len(found)))
     for row, column in np.ndindex(distances.shape):
         one, other = true[row], found[column]
@@ -105,7 +133,7 @@ def _match_frame(true: Sequence[Entity], found: Sequence[Entity], last_match: di
         penalties[row, column] = 2 * (not _right_class(one, other)) + (last_match.get(one.id) != other.id)
     columns = dict(assign(distances + penalties, distances <= MAX_CENTRE_DISTANCE_M))
     pairs = [(entity, found[columns[row]] if row in columns else None) for row, entity in enumerate(true)]
-    return _Frame(true, found, distances, pairs)
+    return _Frame(truth.stamp_ns, true, found, distances, pairs)
 
 
 def _right_class(true: Entity, found: Entity) -> bool:

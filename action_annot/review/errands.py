@@ -13,7 +13,7 @@ from action_annot.annotation.options import Options
 from action_annot.annotation.store import annotations_under
 from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell
-from action_annot.model.errors import BatchError, EditError
+from action_annot.model.errors import ActionAnnotError, EditError
 from action_annot.model.snapshot import OBJECT, PERSON
 from action_annot.review.editing import Editing
 from action_annot.review.forms import Form, path_in
@@ -181,7 +181,7 @@ class Errands(QObject):
     def _annotate(self, source: Path, output: Path, options: Options) -> None:
         def show(outcome: "Outcome") -> None:
             if not outcome.folder:
-                raise BatchError(outcome.reason)
+                raise ActionAnnotError(outcome.reason)
             notes = replace(outcome, losses=()).notes  # Opening it lists those.
             self._session.said.emit(
                 "\n".join([f"{outcome.folder}: {outcome.summary or outcome.reason}", *notes])

@@ -24,9 +24,13 @@ class Task:
     about: Doubt | Proposal
 
     @property
+    def moment(self) -> tuple[Path, float, str]:
+        return self.folder, self.seconds, self.about.reason if isinstance(self.about, Doubt) else ""
+
+    @property
     def text(self) -> str:
         if isinstance(one := self.about, Doubt):
-            return one.reason
+            return str(one)
         return f"{one.label}?" + (f" For {(one.span[1] - one.span[0]) / NS_PER_S:.1f} s" if one.span else "")
 
 
@@ -160,9 +164,7 @@ class Queue(QObject):
         self.tasks = self._proposals + sorted(doubts, key=lambda task: -task.about.weight)
         if old := self.current:
             # An edit may give the moment another track.
-            same = (
-                t for t in self.tasks if (t.folder, t.seconds, t.text) == (old.folder, old.seconds, old.text)
-            )
+            same = (t for t in self.tasks if t.moment == old.moment)
             self.current = old if old in self.tasks else next(same, None)
         if self.current:
             self._place = self.tasks.index(self.current)

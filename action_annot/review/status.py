@@ -45,9 +45,8 @@ class StatusBar(QStatusBar):
 
     def _show_task(self) -> None:
         if task := self._queue.current:
-            who = "".join(f"{self._session.tracks[one].name}: " for one in self._session.track_ids)
             keys = "D skips it" if isinstance(task.about, Doubt) else "Backspace dismisses it"
-            self._say(f"{who}{task.text}   (Shift+Space replays it, Enter accepts it, {keys})", theme.DOUBT)
+            self._say(f"{task.text}   (Shift+Space replays it, Enter accepts it, {keys})", theme.DOUBT)
 
     def _show_standing(self) -> None:
         annotation, reason = self._session.annotation, self._session.read_only_reason

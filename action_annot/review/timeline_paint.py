@@ -129,8 +129,8 @@ def _paint_ruler(painter: QPainter, frame: Frame) -> None:
         _paint_mark(
             painter,
             frame.x(doubt.stamp_ns),
-            RULER_PX - 7,
-            theme.faded(theme.DOUBT, round(120 + 135 * doubt.weight)),
+            RULER_PX - 9,
+            theme.faded(theme.DOUBT, round(170 + 85 * doubt.weight)),
         )
     painter.setClipping(False)
 
@@ -139,5 +139,5 @@ def _paint_mark(painter: QPainter, x: float, y: float, colour: QColor, both_ways
     """A triangle that points down, or a diamond."""
     painter.setPen(QPen(theme.CANVAS, 1))
     painter.setBrush(colour)
-    painter.drawPolygon([QPointF(x + a, y + b) for a, b in ((-5, 0), (0, 6), (5, 0), (0, -6 * both_ways))])
+    painter.drawPolygon([QPointF(x + a, y + b) for a, b in ((-7, 0), (0, 8), (7, 0), (0, -8 * both_ways))])
     painter.setBrush(Qt.BrushStyle.NoBrush)

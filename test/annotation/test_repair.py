@@ -45,7 +45,8 @@ def test_a_short_gap_is_closed_and_marked_as_filled(repair):
     assert [i for i, snapshot in enumerate(snapshots) if snapshot.entities[0].filled] == list(range(41, 47))
     assert snapshots[43].entities[0].center[0] == pytest.approx(0.3 * 4.3)
     assert [(one.action, one.reason) for one in log if one.doubt] == [
-        ("joined", "raw track 2 continues raw track 1 after 0.7 s")
+        ("joined", "raw track 2 continues raw track 1 after 0.7 s"),
+        ("kept", "the place of a person is a guess"),
     ]
 
 
@@ -76,7 +77,10 @@ def test_an_id_that_passed_to_a_ladder_is_cut_and_given_back(repair):
     assert sorted(spans) == [("object", 4, 9.9), ("person", 0, 9.9)]
     assert [snapshots[index].entities[1].filled for index in (49, 50)] == [True, False]
     assert {one.id: one.label for one in snapshots[-1].entities} == {1: "person", 3: "object"}
-    assert "its class changes" in log[0].reason
+    assert [one.reason for one in log[:2]] == [
+        "an object appears in plain view",
+        "parted from raw track 1, because its class changes",
+    ]
 
 
 def test_a_few_failed_looks_do_not_cut_a_person(repair):
