@@ -11,16 +11,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profi
 from action_annot.model.cell import Cell
 from action_annot.model.errors import BagError, CellFileError
 from action_annot.nodes.messages import types
-from action_annot.sensors.discovery import (
-    IMAGE_TYPES,
-    INFO_TYPE,
-    Source,
-    find_sources,
-    is_duplicate,
-    is_telling,
-)
+from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, find_sources, is_duplicate, is_telling
 from action_annot.sensors.placement import Placement, place
 from action_annot.sensors.pose_tree import PoseTree
+from action_annot.sensors.source import Source
 from action_annot.sensors.topic_names import names_depth, sensor_name
 
 # Topics and TF appear one by one, and each change of the rig costs a new background.
@@ -93,13 +87,12 @@ class Scout:
         if not sources:
             seen = ", ".join(sorted(self.firsts)) or "none"
             return list(map(self.why_silent, silent)) or [
-                f"Topic: no topic has usable depth. Start the drivers, in this ROS domain. Camera topics "
+                "Topic: no topic has usable depth. Start the drivers, in this ROS domain. Camera topics "
                 f"seen: {seen}."
             ]
-        wanted = {name for name, entry in self._cell.sensors.items() if entry.enabled}
-        wanted |= {
-            sensor_name(topic) for topic in self.firsts if names_depth(topic)
-        } - self._cell.sensors.keys()
+        with_depth = {sensor_name(topic) for topic in self.firsts if names_depth(topic)}
+        entries = self._cell.sensors
+        wanted = {name for name in {*with_depth, *entries} if name not in entries or entries[name].enabled}
         wanted -= {source.name for source in sources}
         problems = [self.why_silent(topic) for topic in silent if sensor_name(topic) in wanted]
         if not placement.sensors:

@@ -11,9 +11,9 @@ from action_annot.nodes.base import HEARTBEAT_S, GraphNode
 from action_annot.nodes.robot_topics import follow_robots
 from action_annot.nodes.scout import Scout
 from action_annot.nodes.source import Feed
-from action_annot.sensors.discovery import Source
 from action_annot.sensors.live_sync import LiveSynchroniser
 from action_annot.sensors.placement import Placement
+from action_annot.sensors.source import Source
 from action_annot.wire.geometry import stamp_ns
 
 _DRIVER_QOS = QoSProfile(depth=3, reliability=ReliabilityPolicy.BEST_EFFORT)

@@ -8,7 +8,7 @@ import numpy as np
 
 from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
-from action_annot.sensors.bvh import MAX_JOINTS, finite_numbers, turns_about
+from action_annot.sensors.bvh import MAX_JOINTS, check_proportion, finite_numbers, turns_about
 
 # The format holds no rate. This is that of CMU and HDM05.
 _FPS = 120.0
@@ -34,12 +34,14 @@ class _Bone:
 
 def parse_acclaim(skeleton: str, motion: str) -> Clip:
     """In the files' own unit and axes. Raises ValueError."""
-    parts = re.split(r"^\s*?:(\w+)", re.sub("#.*", "", skeleton.lower()), flags=re.MULTILINE)
+    parts = re.split(r"^[ \t]*:(\w+)", re.sub("#.*", "", skeleton.lower()), flags=re.MULTILINE)
     sections = dict(zip(parts[1::2], parts[2::2], strict=True))
     try:
         is_degrees = _entries(sections.get("units", "")).get("angle") != ["rad"]
         unit = np.pi / 180 if is_degrees else 1.0
         bones, rows = _bones(sections, unit), _rows(motion)
+        values = sum(len(row) for own in rows.values() for row in own)
+        check_proportion(len(rows["root"]) * len(bones), values)
         ends: dict[str, Floats] = {}
         turns: dict[str, Floats] = {}
         for name, parent in _parents(sections["hierarchy"]).items():
@@ -85,7 +87,7 @@ def _parents(hierarchy: str) -> dict[str, str]:
     """By bone, with parents first. The root has none."""
     children, parents = _entries(hierarchy), {"root": ""}
     for parent in (order := ["root"]):
-        new = [child for child in children.get(parent, []) if child not in parents]
+        new = [child for child in dict.fromkeys(children.get(parent, [])) if child not in parents]
         parents |= dict.fromkeys(new, parent)
         order += new
     return parents

@@ -12,6 +12,9 @@ from action_annot.model.clip import Clip
 
 MAX_JOINTS = 500
 
+_MAX_PLACES_PER_VALUE, _FREE_PLACES = 10, 10**6
+_FRAME_TIMES_S = 1e-4, 100
+
 
 @dataclass
 class _Node:
@@ -30,8 +33,9 @@ def parse_bvh(text: str) -> Clip:
     values, width = finite_numbers(text[parts.end() :].split()), sum(len(node.channels) for node in nodes)
     if not 0 < len(values) == frames * width:
         raise ValueError(f"it holds {len(values)} values for {frames} frames of {width} channels")
-    if not 0 < period_s < np.inf:
-        raise ValueError("its Frame Time must be above 0")
+    if not _FRAME_TIMES_S[0] <= period_s <= _FRAME_TIMES_S[1]:
+        raise ValueError("its Frame Time must be above 0, from {:g} to {:g} seconds".format(*_FRAME_TIMES_S))
+    check_proportion(frames * len(nodes), len(values))
     columns = iter(values.reshape(frames, width).T)
     places: list[Floats] = []
     turns: list[Floats] = []
@@ -48,6 +52,12 @@ def parse_bvh(text: str) -> Clip:
         places.append(offset)
         turns.append(turn)
     return Clip(np.stack(places, axis=1)[:, None], tuple(node.name for node in nodes), 1 / period_s)
+
+
+def check_proportion(places: int, values: int) -> None:
+    """Joints without channels take no room in a file, so a small one could fill all memory."""
+    if places > _FREE_PLACES + _MAX_PLACES_PER_VALUE * values:
+        raise ValueError("it is long, and hardly any of its joints have channels")
 
 
 def finite_numbers(words: Sequence[str]) -> Floats:
@@ -88,6 +98,6 @@ def _tree(header: str) -> list[_Node]:
             nodes[-1].channels = [word.lower() for word in words[1:]]
         else:
             raise ValueError(f"the line {line.strip()[:60]!r} does not belong in its HIERARCHY")
-    if len(nodes) > MAX_JOINTS:
-        raise ValueError(f"it has over {MAX_JOINTS} joints")
+        if len(nodes) > MAX_JOINTS:
+            raise ValueError(f"it has over {MAX_JOINTS} joints")
     return nodes

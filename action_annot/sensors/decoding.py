@@ -10,7 +10,7 @@ from action_annot.model.arrays import Image
 from action_annot.model.camera import Camera, Sensor
 from action_annot.model.errors import MessageError
 from action_annot.model.frames import Frame, FrameSet, LazyColour
-from action_annot.sensors.discovery import Source, Stream
+from action_annot.sensors.source import Source, Stream
 from action_annot.sensors.sync import Group
 from action_annot.wire.images import decode_colour, decode_depth
 

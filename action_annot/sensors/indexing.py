@@ -15,7 +15,7 @@ from action_annot.sensors.bag import Bag
 from action_annot.sensors.clocks import mend_stamps
 from action_annot.sensors.colour_skew import ColourSkew
 from action_annot.sensors.cursor import Cursor
-from action_annot.sensors.discovery import Source
+from action_annot.sensors.source import Source
 from action_annot.sensors.stream_watch import FROZEN_REPEATS, Fault, StreamWatch
 from action_annot.sensors.sync import all_sets
 from action_annot.sensors.times import NO_ROW, Times, nearest

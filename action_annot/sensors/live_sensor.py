@@ -11,8 +11,8 @@ import numpy as np
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.camera import Sensor
 from action_annot.sensors.colour_skew import ColourSkew, skew_notes
-from action_annot.sensors.discovery import Source
 from action_annot.sensors.pace import Pace
+from action_annot.sensors.source import Source
 from action_annot.sensors.stream_watch import Fault, StreamWatch, stamp_notes
 
 OTHER_CLOCK_NS = 2 * NS_PER_S
@@ -42,7 +42,7 @@ class LiveStream:
 
     @property
     def delay_ns(self) -> int | None:
-        """The least of late, from a stamp to the image's arrival. The two are on different clocks."""
+        """The shortest recent time from stamp to arrival. The two are on different clocks."""
         return min(self._delays_ns, default=None)
 
     @property

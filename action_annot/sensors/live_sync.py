@@ -8,8 +8,8 @@ from typing import Any
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.camera import Sensor
 from action_annot.model.settings import SyncSettings
-from action_annot.sensors.discovery import Source
 from action_annot.sensors.live_sensor import OTHER_CLOCK_NS, LiveSensor, Stamped
+from action_annot.sensors.source import Source
 from action_annot.sensors.stream_watch import Fault
 from action_annot.sensors.sync import Group, oldest_set
 
@@ -76,8 +76,9 @@ class LiveSynchroniser:
             for name, offset_s in self._other_clock_s.items()
         ]
         for name, sensor in self._sensors.items():
-            if sensor.depth.is_frozen:
-                problems.append(f"Sync: {name}'s depth is frozen on one image. Restart its driver.")
+            if sensor.depth.is_frozen or sensor.colour.is_frozen:
+                what = "depth" if sensor.depth.is_frozen else "colour"
+                problems.append(f"Sync: {name}'s {what} is frozen on one image. Restart its driver.")
             elif sensor.late >= _LATE_IN_A_ROW and name not in self._other_clock_s:
                 problems.append(
                     f"Sync: {name}'s depth comes after its frame set has left. Check its clock, or raise "

@@ -11,8 +11,8 @@ from action_annot.model.camera import Camera, Sensor
 from action_annot.model.cell import Cell, SensorEntry
 from action_annot.model.errors import CellFileError
 from action_annot.model.transforms import LINK_FROM_OPTICAL
-from action_annot.sensors.discovery import Source
 from action_annot.sensors.pose_tree import PoseTree
+from action_annot.sensors.source import Source
 
 FLOOR_FRAME = "floor"
 """The world frame's name where neither TF nor a cell file gives one."""

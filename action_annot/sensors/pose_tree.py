@@ -11,6 +11,7 @@ from action_annot.model.errors import BagError, MessageError
 from action_annot.wire.geometry import matrix_from
 
 _STEADY_M = 0.02
+_MAX_SHIFT_M = 1e8
 
 
 class PoseTree:
@@ -68,7 +69,7 @@ class PoseTree:
         for link in self.ancestors(frame)[:-1]:
             if (own := self._parents[link][1]) is None:
                 raise BagError(
-                    f"TF for {link} is invalid: it is not a number, or its quaternion is zero. Give poses in "
+                    f"TF for {link} is invalid: it is out of range, or its quaternion is zero. Give poses in "
                     "a cell file."
                 )
             pose = own @ pose
@@ -78,5 +79,6 @@ class PoseTree:
 def _matrix(stamped: Any) -> Floats | None:
     with suppress(MessageError):
         pose = matrix_from(stamped.transform.translation, stamped.transform.rotation)
-        return pose if np.isfinite(pose).all() else None
+        is_rigid = np.abs(pose).max() < _MAX_SHIFT_M and np.linalg.det(pose[:3, :3]) > 0
+        return pose if is_rigid else None
     return None

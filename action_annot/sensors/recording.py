@@ -21,10 +21,11 @@ from action_annot.sensors.bag import Bag
 from action_annot.sensors.body_source import body_topic
 from action_annot.sensors.cursor import Cursor
 from action_annot.sensors.decoding import Decoder
-from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source, find_sources, is_telling
+from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, find_sources, is_telling
 from action_annot.sensors.indexing import index_images
 from action_annot.sensors.placement import Placement, is_placed, place
 from action_annot.sensors.robot_history import TF, TF_STATIC, RobotHistory
+from action_annot.sensors.source import Source
 from action_annot.sensors.stream_notes import delay_notes, notes_on
 from action_annot.sensors.sync import Group
 from action_annot.sensors.times import NO_ROW, Times, nearest

@@ -8,7 +8,7 @@ import numpy as np
 
 from action_annot.model.arrays import NS_PER_S
 from action_annot.sensors.colour_skew import skew_notes
-from action_annot.sensors.discovery import Source
+from action_annot.sensors.source import Source
 from action_annot.sensors.stream_watch import Fault, stamp_notes
 from action_annot.sensors.times import NO_ROW, Times, middle, period_ns
 

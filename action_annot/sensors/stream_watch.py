@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from action_annot.model.errors import MessageError
-from action_annot.sensors.discovery import Source
+from action_annot.sensors.source import Source
 from action_annot.wire.images import decode_depth
 
 FROZEN_REPEATS = 3

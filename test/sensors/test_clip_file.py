@@ -134,3 +134,16 @@ def test_a_folder_names_its_clips_and_litter_is_ignored(tmp_path):
     ]
     with pytest.raises(ClipError, match="one sub-folder of clips for each label"):
         labelled_clips([tmp_path / "wave"])
+
+
+@pytest.mark.parametrize(
+    ("joints", "frames", "period_s", "message"),
+    [(400, 4000, 0.01, "hardly any of its joints"), (900, 2, 0.01, "over 500"), (1, 2, 1e8, "Frame Time")],
+)
+def test_a_small_bvh_file_cannot_claim_much_memory(tmp_path, joints, frames, period_s, message):
+    tree = "ROOT Hips { CHANNELS 1 Xposition\n" + "End Site {\n" * joints
+    (path := tmp_path / "a.bvh").write_text(
+        f"{tree}MOTION Frames: {frames} Frame Time: {period_s} " + "0 " * frames
+    )
+    with pytest.raises(ClipError, match=message):
+        read_clip(path)

@@ -9,8 +9,8 @@ from scenery import LENS, sensor, stamp
 from tapes import SENSORS, edited, in_order, shifted, tape
 
 from action_annot.model.settings import SyncSettings
-from action_annot.sensors.discovery import Source, Stream
 from action_annot.sensors.live_sync import LiveSynchroniser
+from action_annot.sensors.source import Source, Stream
 from action_annot.wire.geometry import stamp_ns
 
 MS = 10**6

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
@@ -12,7 +12,11 @@ from backports import zstd
 from mcap.writer import CompressionType, IndexType
 from tapes import Reading, in_order, serialised, tape, write, write_folder, write_ros1
 
+from action_annot.model.cell import Cell
+from action_annot.model.errors import BagError
 from action_annot.sensors.bag import Bag, bag_name, is_recording
+from action_annot.sensors.inspection import inspect_recording
+from action_annot.sensors.recording import Recording
 from action_annot.wire.images import decode_colour, decode_depth
 
 ROWS = in_order(tape(frames=12))
@@ -130,6 +134,22 @@ def test_an_empty_last_file_a_missing_file_and_a_packed_twin_cost_nothing_else(t
     reading = Reading(path)
     assert reading.images == reference.images
     assert "empty.mcap was cut off and gone.mcap cannot be found" in reading.notes
+
+
+@pytest.mark.parametrize("kind", ["sqlite3", "zstd chunks", "no chunks", "ros 1"])
+def test_a_bag_that_is_damaged_anywhere_is_read_or_refused_with_a_message(tmp_path, kind):
+    path = WRITERS[kind](tmp_path / "bag")
+    (file,) = path.glob("*.db3") if path.is_dir() else [path]
+    whole, rng, outcomes = np.fromfile(file, np.uint8), np.random.default_rng(0), []
+    for trial in range(8):
+        data = whole[: rng.integers(len(whole))].copy() if trial % 2 else whole.copy()
+        # Headers and indexes lie at the two ends.
+        places = rng.integers(-min(len(data), 3000), min(len(data), 9000), 6)
+        data[places] = rng.integers(256, size=len(places))
+        data.tofile(file)
+        with suppress(BagError), Bag(file) as bag:
+            outcomes.append(inspect_recording(Recording(bag, Cell())))
+    assert any(report.sensors for report in outcomes)
 
 
 def test_inspect_reads_every_bag_that_other_tools_wrote(command, shared_data):

@@ -83,7 +83,9 @@ def open_file(path: Path, stack: ExitStack) -> tuple[Part | None, bool]:
         ), False
     if from_ros1:
         return ros1_scan.ScannedRos1(file), False
-    return mcap_scan.ScannedMcap(file) if header.startswith(mcap_scan.MAGIC) else None, is_whole
+    if not header.startswith(mcap_scan.MAGIC):
+        return None, False
+    return (part := mcap_scan.ScannedMcap(file)), is_whole and part.is_sound
 
 
 def _unpacked_name(path: PurePath) -> str:

@@ -9,13 +9,14 @@ from typing import Any
 
 import apsw
 from backports import zstd
+from mcap.exceptions import McapError
 from rosbags import rosbag1, rosbag2
 
 from action_annot.sensors.storage.channel import Channel
 from action_annot.sensors.storage.part import Logged
 
 DAMAGE = (
-    *(rosbag1.ReaderError, rosbag2.ReaderError, apsw.Error, zstd.ZstdError, struct.error),
+    *(rosbag1.ReaderError, rosbag2.ReaderError, apsw.Error, McapError, zstd.ZstdError, struct.error),
     *(AssertionError, LookupError, MemoryError, OSError, OverflowError, RuntimeError, TypeError, ValueError),
 )
 """What the readers raise on a damaged file."""

@@ -26,7 +26,9 @@ class ScannedMcap(ScannedFile):
     def _scan(self) -> Iterator[Entry]:
         schemas: dict[int, Schema] = {}
         block = len(MAGIC)
-        while (head := _RECORD.unpack(self._bytes(block, _RECORD.size)))[0] not in (0, Opcode.DATA_END):
+        while (head := _RECORD.unpack(self._bytes(block, _RECORD.size)))[0] != Opcode.DATA_END:
+            if not head[0]:
+                raise ValueError("the rest was never written")
             data = self._block(block) if head[0] in _READ else b""
             for opcode, start, end in _records(data):
                 if opcode == Opcode.MESSAGE:

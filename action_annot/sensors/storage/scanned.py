@@ -30,15 +30,16 @@ _UNPACKERS: dict[bytes, Callable[[], Any]] = {
 
 
 class ScannedFile(ABC):
-    """Finds its messages in one pass, up to the first thing that makes no sense."""
+    """Finds its messages in one pass, up to the first thing that makes no sense. If none, it `is_sound`."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._size = file, os.fstat(file.fileno()).st_size
         self._channels: dict[int, Channel] = {}
-        found = array("q")
+        found, self.is_sound = array("q"), False
         with suppress(*DAMAGE):
             for entry in self._scan():
                 found.extend(array("q", entry))
+            self.is_sound = True
         entries = np.array(found, np.int64).reshape(-1, 5)
         entries = entries[np.isin(entries[:, 1], list(self._channels))]
         self._entries = entries[np.argsort(entries[:, 0], kind="stable")]

@@ -1,6 +1,6 @@
 import pytest
 
-from action_annot.sensors.discovery import sensor_name
+from action_annot.sensors.topic_names import sensor_name
 
 
 @pytest.mark.parametrize(
