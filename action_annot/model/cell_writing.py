@@ -2,12 +2,13 @@
 
 import shutil
 from collections.abc import Mapping
+from difflib import SequenceMatcher
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedSeq
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from action_annot.model.cell_file import load_cell
 from action_annot.model.errors import CellFileError
@@ -29,21 +30,47 @@ def change_cell(path: Path, entries: Mapping[tuple[str, ...], Any], template: Pa
     for (*sections, name), value in entries.items():
         node = document
         for section in sections:
-            node[section] = node.get(section) or {}
-            node = node[section]
+            inner = node.get(section) or {}
+            if isinstance(inner, CommentedMap) and inner.anchor.value:
+                # An alias shares it with other entries, which must not change.
+                inner = CommentedMap(inner.items())
+            node = _put(node, section, inner)
         if value is None:
             node.pop(name, None)
         else:
-            node[name] = _as_typed(value)
-    yaml.dump(document, text := StringIO())
+            _put(node, name, _as_typed(value))
+    yaml.dump(document, dumped := StringIO())
+    text = _with_lost_comments(dumped.getvalue(), lines.decode("utf-8-sig", "replace"))
     with staged(path) as draft:
-        draft.write_text(text.getvalue(), encoding="utf-8", newline="\r\n" if b"\r\n" in original else "\n")
+        draft.write_text(text, encoding="utf-8", newline="\r\n" if b"\r\n" in original else "\n")
         try:
             load_cell(draft)
         except CellFileError as error:
             raise CellFileError(str(error).replace(str(draft), f"{path} stays as it is")) from error
         if path.exists():
             shutil.copymode(path, draft)
+
+
+def _put(node: Any, key: str, value: Any) -> Any:
+    """A last entry that carries the comments above the next section stays the last."""
+    YAML().dump(node, text := StringIO())
+    if key not in node and text.getvalue().rstrip().rpartition("\n")[2].lstrip().startswith("#") and node:
+        node.insert(len(node) - 1, key, value)
+    else:
+        node[key] = value
+    return value
+
+
+def _with_lost_comments(text: str, original: str) -> str:
+    """The lines of comment after an entry are a part of it to ruamel, and go when it is replaced."""
+    old, new, lines = original.splitlines(), text.splitlines(), []
+    present = set(map(str.strip, new))
+    for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        lost = [
+            line for line in old[start:end] if line.lstrip().startswith("#") and line.strip() not in present
+        ]
+        lines += new[new_start:new_end] + lost
+    return "\n".join([*lines, ""])
 
 
 def _as_typed(value: Any) -> Any:

@@ -5,6 +5,7 @@ import pytest
 from action_annot.actions.repertoire import Repertoire
 from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell, with_settings
+from action_annot.model.cell_writing import change_cell
 from action_annot.model.errors import CellFileError
 from action_annot.model.settings import Settings
 
@@ -95,3 +96,17 @@ def test_the_manual_lists_every_setting_as_it_is_declared():
     for section, values in Settings():
         for name, field in type(values).model_fields.items():
             assert f"| `{section}.{name}` | {str(field.default).lower()} | {field.description} |" in manual
+
+
+def test_new_poses_leave_each_comment_above_its_entry_and_aliases_apart(tmp_path):
+    old = "pose:\n      position: [0, 1, 2]\n      look_at: [0, 0, 0]\n"
+    load(
+        tmp_path,
+        f"sensors:\n  a: &usual\n    enabled: true\n  b: *usual\n  c:\n    {old}# Keep out.\nzones: {{}}\n",
+    )
+    poses = {name: {"position": (x, 0, 2), "look_at": (0, 0, 0)} for x, name in enumerate("abcd", 1)}
+    change_cell(path := tmp_path / "cell.yaml", {("sensors", name, "pose"): poses[name] for name in poses})
+    assert {name: entry.pose.position[0] for name, entry in load_cell(path).sensors.items()} == dict(
+        zip("abcd", (1, 2, 3, 4), strict=True)
+    )
+    assert "# Keep out.\nzones:" in path.read_text()
