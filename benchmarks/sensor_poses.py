@@ -46,16 +46,16 @@ def errors(found: Mapping[str, np.ndarray], true: Mapping[str, np.ndarray]) -> n
 
 
 def main(first_seed: int) -> None:
-    heading("Rig", "Seed", "Worst position", "Worst angle", "Time")
+    heading("Rig", "Seed", "Worst position", "Worst angle")
     for seed, (title, given, faults) in enumerate(CASES, first_seed):
         options = SimulationOptions("walker", seed, **USUAL | given)
         with TemporaryDirectory() as folder:
             bag, cell = Path(folder, "bag"), Path(folder, "cell.yaml")
             record(bag, options, faults) if faults else simulate(bag, options)
-            cost = run(COMMAND, "calibrate", bag, "-o", cell)
+            run(COMMAND, "calibrate", bag, "-o", cell)
             found = {name: entry.pose.matrix() for name, entry in load_cell(cell).sensors.items()}
         metres, degrees = errors(found, {s.name: s.view.pose for s in simulated_sensors(options)}).max(axis=0)
-        row([title, seed, f"{1000 * metres:.0f} mm", f"{degrees:.2f}°", f"{cost.seconds:.0f} s"])
+        row([title, seed, f"{1000 * metres:.0f} mm", f"{degrees:.2f}°"])
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ _CELL_M, _PHOTO_CELL_M, _BORDER_M = 0.05, 0.02, 0.4
 _BODY_HEIGHTS_M, _MIN_HEIGHTS_SEEN = (0.5, 0.8, 1.1, 1.4), 2
 _OBSTACLE_HEIGHTS_M, _MIN_OBSTACLE_POINTS = (0.2, 1.8), 3
 _WEDGE_M = 0.7
-_BLIND, _ONE, _OBSTACLE = (0.84, 0.15, 0.1, 0.65), (0.95, 0.75, 0.1, 0.5), (0.15, 0.15, 0.15, 1)
+_BLIND, _ONE, _MORE = (0.84, 0.15, 0.1, 0.65), (0.95, 0.75, 0.1, 0.5), (0.35, 0.7, 0.9, 0.3)
+_OBSTACLE = 0.15, 0.15, 0.15, 1
 _SENSOR, _WALK, _ZONE = "#0050a0", "#008060", "#8030b0"
 
 
@@ -85,7 +86,7 @@ def draw_layout(views: Sequence[View], coverage: Coverage, cell: Cell) -> Figure
     extent = coverage.low[0], coverage.high[0], coverage.low[1], coverage.high[1]
     axes.imshow(_floor_photo(views, coverage), origin="lower", extent=extent)
     tint = np.zeros((*coverage.counts.shape, 4))
-    tint[coverage.free & (coverage.counts == 0)], tint[coverage.free & (coverage.counts == 1)] = _BLIND, _ONE
+    tint[coverage.free] = np.array([_BLIND, _ONE, _MORE])[np.minimum(coverage.counts[coverage.free], 2)]
     tint[coverage.obstacles] = _OBSTACLE
     axes.imshow(tint, origin="lower", extent=extent, interpolation="nearest")
     for view in views:
@@ -101,7 +102,7 @@ def draw_layout(views: Sequence[View], coverage: Coverage, cell: Cell) -> Figure
     handles = [
         Patch(color=_BLIND, label=f"blind: {blind_m2:.1f} m²"),
         Patch(color=_ONE, label=f"one sensor: {one_m2:.1f} m²"),
-        Patch(facecolor="0.85", edgecolor="grey", label=f"two or more: {more_m2:.1f} m²"),
+        Patch(color=_MORE, label=f"two or more: {more_m2:.1f} m²"),
         Patch(color=_OBSTACLE, label="walls, furniture"),
         Line2D([], [], color=_WALK, marker=".", linestyle="", label="the walk"),
     ]
@@ -117,7 +118,7 @@ def _floor_photo(views: Sequence[View], coverage: Coverage) -> Floats:
     )
     weights = np.array(seen)[..., None]
     darkness = ((1 - np.array(photos) / 255) * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1)
-    return 1 - 0.55 * darkness.mean(axis=2, keepdims=True).repeat(3, axis=2)
+    return 1 - 0.4 * darkness.mean(axis=2, keepdims=True).repeat(3, axis=2)
 
 
 def _draw_sensor(axes: Axes, view: View) -> None:

@@ -26,7 +26,6 @@ from action_annot.sensors.recording import Recording
 
 _NOTABLE_DELAY_S = 0.05
 _USUAL_SURFACES_M = 0.02
-_MIN_SIGHTINGS = 3
 
 
 @dataclass(frozen=True)
@@ -75,11 +74,10 @@ def calibrate(
         notes, given = list(recording.notes), _given_placement(recording)
         for done, sensor in enumerate(_level_sensors(recording, given, notes)):
             progress(done, len(recording.sources))
-            view = take_view(recording, sensor, cell.settings, network)
-            if view and len(view.walk) >= _MIN_SIGHTINGS:
-                views.append(view)
-            else:
-                unplaced[sensor.name] = "it sees nobody walk. Walk through its view, 1.5 to 5 m away"
+            try:
+                views.append(take_view(recording, sensor, cell.settings, network))
+            except CalibrationError as error:
+                unplaced[sensor.name] = str(error)
         notes += recording.stream_notes()
     known = {sensor.name: sensor.view.pose for sensor in given.sensors if given.grounded}
     return solve(views, known, unplaced, notes)

@@ -14,10 +14,12 @@ from action_annot.calibration.walk import Walk, find_midlines
 from action_annot.model.arrays import NS_PER_S, Floats, Image, Mask
 from action_annot.model.camera import Sensor
 from action_annot.model.cell import Cell
+from action_annot.model.errors import CalibrationError
 from action_annot.model.frames import Frame, FrameSet, Rig
 from action_annot.model.settings import Settings
 from action_annot.model.transforms import rigid
 from action_annot.perception.background import Backdrop, grid_cells, learn_backdrop, on_grid
+from action_annot.perception.knock import count_before_knock
 from action_annot.perception.patches import Patches
 from action_annot.perception.pose_network import PoseNetwork
 from action_annot.perception.segmentation import Segmenter
@@ -26,7 +28,9 @@ from action_annot.sensors.recording import Recording, spread
 
 _MOMENTS_PER_S = 2.5
 _MAX_MOMENTS = 450
+_MIN_SIGHTINGS = 3
 _PICTURES = 5
+_SAME_SURFACE_MM, _SAME_SURFACE_MM_PER_M2 = 50, 8
 _TRIAL_FRAMES = 12
 _ENOUGH_IN_TRIAL = 4
 # Upright, upside down, and on either side.
@@ -62,12 +66,14 @@ class View:
         return inside, np.where(inside & (room_m > 0), room_m - camera.to_optical(points)[:, 2], np.nan)
 
 
-def take_view(recording: Recording, sensor: Sensor, settings: Settings, network: PoseNetwork) -> View | None:
-    """`sensor` is taken to be level. The walk's times are its own stamps. None without a depth image."""
+def take_view(recording: Recording, sensor: Sensor, settings: Settings, network: PoseNetwork) -> View:
+    """`sensor` is taken to be level. A refusal gives cause and remedy, without the sensor's name."""
     frames = list(sampler(recording)(sensor, settings.background.samples))
     if not frames:
-        return None
+        raise CalibrationError("none of its depth images can be read. Check its driver, and record again")
     grids = [on_grid(frame.depth_mm, sensor.depth.intrinsics) for frame in frames]
+    if count_before_knock(sensor.depth, grids, settings.background) < len(grids):
+        raise CalibrationError("it moved during the recording. Fasten it, and record again")
     backdrop, cell = learn_backdrop(grids, settings.background), Cell(settings=settings)
     pictures = [frames[index].colour() for index in spread(len(frames), _PICTURES)]
     known = [picture for picture in pictures if picture is not None]
@@ -81,6 +87,8 @@ def take_view(recording: Recording, sensor: Sensor, settings: Settings, network:
         room.add(on_grid(frame_set.frames[sensor.name].depth_mm, sensor.depth.intrinsics))
         midlines = find_midlines(sensor, segmenter.step(frame_set), network)
         sightings += [(frame_set.stamp_ns / NS_PER_S, midline) for midline in midlines]
+    if len(sightings) < _MIN_SIGHTINGS:
+        raise CalibrationError("it sees nobody walk. Walk through its view, 1.5 to 5 m away")
     picture = np.sort(known, axis=0)[len(known) // 2] if known else None
     return View(sensor, room.depth_mm(), picture, Walk.of(sightings))
 
@@ -121,7 +129,7 @@ class _Mean:
 
     def __init__(self, backdrop: Backdrop) -> None:
         self._middle_mm = backdrop.depth_mm.astype(float)
-        self._margin_mm = 50 + 8 * (self._middle_mm / 1000) ** 2
+        self._margin_mm = _SAME_SURFACE_MM + _SAME_SURFACE_MM_PER_M2 * (self._middle_mm / 1000) ** 2
         self._nearness, self._counts = np.zeros((2, *backdrop.depth_mm.shape))
 
     def add(self, depth_mm: Image) -> None:

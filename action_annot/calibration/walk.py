@@ -21,7 +21,7 @@ from action_annot.perception.voxels import voxelise
 _MIDLINE = np.array([[Joint.HEAD] * 2, SHOULDERS, HIPS, KNEES])
 NECK, PELVIS = 1, 2
 # Landmarks lie a little towards the sensor, which would draw sensors together. Measured in simulation.
-_SHORTFALL_M = np.array([0.016, 0.009, 0.04, 0.032])
+_SHORTFALL_M, _SILHOUETTE_SHORTFALL_M = np.array([[16, 9, 40, 32], [21, 17, 50, 37]]) / 1000
 _VISIBLE = 0.3
 _VOXEL_M = 0.08
 _MIN_BODY_M2 = 0.15
@@ -104,6 +104,7 @@ def find_midlines(sensor: Sensor, foreground: Foreground, network: PoseNetwork) 
             if seen[[NECK, PELVIS]].all():
                 midline = person.joints[_MIDLINE].mean(axis=1)
                 away = (midline[PELVIS] - sensor.depth.position) * (1, 1, 0)
-                midline += np.outer(_SHORTFALL_M, away / max(np.linalg.norm(away), 1))
+                shortfall_m = _SHORTFALL_M if outcome.in_colour else _SILHOUETTE_SHORTFALL_M
+                midline += np.outer(shortfall_m, away / max(np.linalg.norm(away), 1))
                 midlines.append(np.where(seen[:, None], midline, np.nan))
     return midlines

@@ -9,7 +9,9 @@ from rigs import Fault, record
 from action_annot.annotation.run import Options, annotate
 from action_annot.annotation.scenes import sampler, scene_of
 from action_annot.annotation.store import Annotation
+from action_annot.calibration.view import take_view
 from action_annot.model.cell import Cell
+from action_annot.model.errors import CalibrationError
 from action_annot.model.frames import Frame, FrameSet, Rig
 from action_annot.perception.lookout import Lookout
 from action_annot.perception.scene import reuse_background
@@ -77,6 +79,14 @@ def test_of_two_sensors_either_may_have_moved_unless_the_floor_tells(healthy):
 
 def test_a_sensor_is_left_out_from_its_knock_until_it_is_put_back(knocked):
     assert watch(*knocked[1:])[1] == [""] * 8 + ["cam1"] * 15 + [""]
+
+
+def test_calibrate_refuses_a_sensor_that_moves_meanwhile(knocked):
+    with (
+        open_recording(knocked[0], CELL) as recording,
+        pytest.raises(CalibrationError, match="it moved during"),
+    ):
+        take_view(recording, knocked[1].rig.sensors[0], CELL.settings, None)
 
 
 def test_something_large_before_a_sensor_is_no_knock(healthy):
