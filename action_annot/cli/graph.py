@@ -1,6 +1,5 @@
 """The `graph` command."""
 
-import re
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -20,7 +19,7 @@ from action_annot.cli.options import (
 from action_annot.model.errors import BackgroundError, GraphError
 from action_annot.nodes.environment import node_environment
 from action_annot.nodes.supervisor import run_graph
-from action_annot.nodes.table import NAMESPACE, nodes_for
+from action_annot.nodes.table import NAMESPACE, check_namespace, nodes_for
 
 
 def graph(
@@ -51,10 +50,7 @@ def graph(
         raise GraphError(
             "ROS 2 is not installed here. Source it, or install this package with its `ros` extra."
         )
-    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", namespace, re.ASCII):
-        raise GraphError(
-            f"{namespace!r} is not a ROS namespace. Use letters, digits and _, starting with a letter."
-        )
+    check_namespace(namespace)
     if background and not background.exists():
         raise BackgroundError(
             f"{background} does not exist. Give an empty bag, an annotation or a saved background."

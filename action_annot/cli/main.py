@@ -12,6 +12,7 @@ from action_annot.cli import (
     annotate,
     calibrate,
     demo,
+    doctor,
     evaluate,
     export,
     fingerprint,
@@ -38,6 +39,7 @@ app = typer.Typer(
 for command in (
     inspect.inspect,
     calibrate.calibrate,
+    doctor.doctor,
     annotate.annotate,
     graph.graph,
     review.review,

@@ -68,6 +68,11 @@ class Scout:
             self._tf = None
         return (sources, placement) if placement.sensors else None
 
+    @property
+    def sources(self) -> list[Source]:
+        """Those found so far, with a pose or not."""
+        return self._found[0] if self._found else []
+
     def why_silent(self, topic: str) -> str:
         if not (publishers := self._node.get_publishers_info_by_topic(topic)):
             return f"Topic: nothing publishes {topic}. Start its driver, in this ROS domain."

@@ -1,5 +1,6 @@
 """The nodes, and which of them run when. The build, the launch files and `graph` all read this."""
 
+import re
 from dataclasses import dataclass
 from importlib.util import find_spec
 
@@ -35,6 +36,13 @@ NODES = {
     "human_frames": Entry("HumanFrames", needs=("tf2_ros",)),
 }
 STAGES = [name for name, entry in NODES.items() if entry.is_stage]
+
+
+def check_namespace(namespace: str) -> None:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", namespace, re.ASCII):
+        raise GraphError(
+            f"{namespace!r} is not a ROS namespace. Use letters, digits and _, starting with a letter."
+        )
 
 
 def nodes_for(*, replay: bool, record: bool, has_body_tracker: bool) -> list[str]:

@@ -1,0 +1,1 @@
+"""What `doctor` checks without ROS, and how it judges what it hears on a graph."""
