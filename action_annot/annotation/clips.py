@@ -1,6 +1,6 @@
 """The people of an annotation as clips."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -26,11 +26,10 @@ from action_annot.model.labels import (
     UNKNOWN,
     Stretch,
 )
+from action_annot.model.series import period_of
 from action_annot.model.skeleton import HAND_NAMES, JOINT_NAMES, Skeleton, straight_hands
 from action_annot.model.snapshot import PERSON, Snapshot
 
-_MIN_PERIOD_NS = NS_PER_S // 240
-_BURST = 8
 _NAMES = *JOINT_NAMES, *HAND_NAMES
 _MAX_BRIDGED_S, _MAX_BRIDGED_PERIODS = 0.3, 2.5
 
@@ -141,13 +140,6 @@ def clips_of(
                 grid_ns = stamps_ns[0] + period_ns * np.arange(frames)
                 joints = _resampled(np.array(stamps_ns), np.array(bodies), grid_ns, period_ns)
                 yield one, Clip(joints.reshape(frames, -1, len(_NAMES), 3), _NAMES, NS_PER_S / period_ns)
-
-
-def period_of(stamps_ns: Sequence[int]) -> int:
-    """The usual one. It is taken over a few stamps at a time, since they may come in bursts."""
-    if not (step := min(_BURST, len(stamps_ns) - 1)):
-        return NS_PER_S
-    return max(int(np.median(np.subtract(stamps_ns[step:], stamps_ns[:-step])) / step), _MIN_PERIOD_NS)
 
 
 def _kind_of(interval: Interval) -> str:

@@ -12,12 +12,16 @@ LOOK_S = 1.0
 
 @dataclass(frozen=True)
 class Doubt:
-    """`track_id` is NOBODY if it is about something that was dropped. `weight` runs from 0 to 1."""
+    """`track_id` is NOBODY if it is about something that was dropped. `weight` runs from 0 to 1.
+
+    `origin` is the automatic track, which no edit changes.
+    """
 
     stamp_ns: int
     track_id: int
     reason: str
     weight: float
+    origin: int
 
     def __str__(self) -> str:
         return self.reason if self.track_id == NOBODY else f"Track {self.track_id}: {self.reason}"
@@ -34,6 +38,12 @@ def open_doubts(annotation: Annotation) -> list[Doubt]:
         if not any(near) and (origin == NOBODY or (track and not track.reviewed)):
             seen[origin].append(repair.stamp_ns)
             doubts.append(
-                Doubt(repair.stamp_ns, track.track_id if track else NOBODY, repair.reason, repair.doubt)
+                Doubt(
+                    repair.stamp_ns,
+                    track.track_id if track else NOBODY,
+                    repair.reason,
+                    repair.doubt,
+                    repair.track_id,
+                )
             )
     return doubts

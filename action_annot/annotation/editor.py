@@ -1,6 +1,6 @@
 """The edit operations. Each is on the disk when it returns, and is one step of undo."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from action_annot.annotation.anchoring import anchor_of, trace_of
 from action_annot.annotation.doubts import Doubt
 from action_annot.annotation.edit_log import Entry, LogWriter
 from action_annot.annotation.replay import apply, replay, shared_stamps
-from action_annot.annotation.revision import identity
+from action_annot.annotation.revision import identity, may_refer
 from action_annot.annotation.store import Annotation
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.cell import MeshEntry
@@ -74,7 +74,10 @@ class Editor(Annotation):
         for first, second in ((one, other), (other, one)):
             if self._track(first).start_ns < stamp_ns <= self._track(second).end_ns:
                 before, after = self._around(first, second, stamp_ns)
-                return self._commit(title, edits.Swap(stamp_ns=stamp_ns, before=before, after=after))
+                close = self._around(first, second, stamp_ns, clear_ns=0)
+                return self._commit(
+                    title, edits.Swap(stamp_ns=stamp_ns, before=before, after=after, close=close)
+                )
         raise EditError("Choose a moment with one of the two tracks before it, and the other after it.")
 
     def merge(self, kept: int, other: int) -> None:
@@ -158,8 +161,8 @@ class Editor(Annotation):
         if not path.exists():
             own = self.cell.model_dump(mode="json", exclude_defaults=True)
             change_cell(path, {(key,): value for key, value in own.items()})
-        old = load_cell(path).model_dump(mode="json", exclude_none=True)[section].get(name)
-        change = edits.Draw(path=path.resolve(), keys=(section, _checked(name)), old=old, new=shape)
+        keys = section, _checked(name)
+        change = edits.Draw(path=path.resolve(), keys=keys, old=_entry(path, keys), new=shape)
         change_cell(path, {change.keys: shape})
         self._commit(f"{'Draw' if shape else 'Remove'} {name!r} in {path.name}", change)
 
@@ -167,7 +170,7 @@ class Editor(Annotation):
         self._record(Entry(bag=path.resolve()))
 
     def undo(self) -> str:
-        """Gives the edit's title."""
+        """Says what it did. An entry of a cell file that was changed since is left as it is."""
         if not self.log.done:
             raise EditError("There is nothing to undo.")
         return self._move(self.log.done[-1], Entry(move="undo"))
@@ -178,12 +181,16 @@ class Editor(Annotation):
         return self._move(self.log.undone[-1], Entry(move="redo"))
 
     def _move(self, edit: edits.Edit, entry: Entry) -> str:
-        for change in edit.changes:
-            if isinstance(change, edits.Draw):
-                change_cell(change.path, {change.keys: change.old if entry.move == "undo" else change.new})
+        said = f"{'Undone' if entry.move == 'undo' else 'Redone'}: {edit.title}"
+        for change in (one for one in edit.changes if isinstance(one, edits.Draw)):
+            expected, wanted = (change.new, change.old) if entry.move == "undo" else (change.old, change.new)
+            if change.path.exists() and _entry(change.path, change.keys) == expected:
+                change_cell(change.path, {change.keys: wanted})
+            else:
+                said += ". It has been changed or moved since, and stays as it is."
         self._record(entry)
         self._start_over()
-        return edit.title
+        return said
 
     def _commit(self, title: str, *changes: edits.Change) -> None:
         try:
@@ -220,6 +227,8 @@ class Editor(Annotation):
             if choices and value not in choices:
                 raise EditError(f"{value!r} is none of {', '.join(choices)}.")
         track_id = self._track(interval.track_id).track_id
+        if interval.object_id and not may_refer(interval, self._track(interval.object_id)):
+            raise EditError(f"{self._name(interval.object_id)} cannot be the item or partner of that.")
         if not len(
             stamps_ns := self.revision.course(track_id).between(interval.start_ns, interval.end_ns).stamps_ns
         ):
@@ -237,11 +246,15 @@ class Editor(Annotation):
             kind=one.kind, label=one.label, start_ns=one.start_ns, end_ns=one.end_ns, other=anchor
         )
 
-    def _around(self, earlier: int, later: int, stamp_ns: int) -> Iterable[edits.Anchor]:
+    def _around(
+        self, earlier: int, later: int, stamp_ns: int, clear_ns: int = _CLEAR_NS
+    ) -> tuple[edits.Anchor, edits.Anchor]:
         before = self.revision.course(earlier).between(0, stamp_ns - 1).stamps_ns
         after = self.revision.course(later).between(stamp_ns, self._track(later).end_ns).stamps_ns
-        yield anchor_of(self.revision, earlier, int(before[-1]) - _CLEAR_NS)
-        yield anchor_of(self.revision, later, int(after[0]) + _CLEAR_NS)
+        return (
+            anchor_of(self.revision, earlier, int(before[-1]) - clear_ns),
+            anchor_of(self.revision, later, int(after[0]) + clear_ns),
+        )
 
     def _inside(self, track: TrackSpan, stamp_ns: int) -> edits.Anchor:
         """Near a stamp, and clear of the track's ends."""
@@ -270,6 +283,10 @@ class Editor(Annotation):
 
     def _when(self, stamp_ns: int) -> str:
         return f"at {(stamp_ns - self.revision.stamps_ns[0]) / NS_PER_S:.1f} s"
+
+
+def _entry(path: Path, keys: tuple[str, str]) -> dict[str, Any] | None:
+    return load_cell(path).model_dump(mode="json", exclude_none=True)[keys[0]].get(keys[1])
 
 
 def _checked(name: str) -> str:

@@ -64,12 +64,16 @@ class Split(Stored):
 
 
 class Swap(Stored):
-    """From `stamp_ns` on, what is `before` continues as what is `after`."""
+    """From `stamp_ns` on, what is `before` continues as what is `after`.
+
+    `close` holds the same two at the very moment.
+    """
 
     op: Literal["swap"] = "swap"
     stamp_ns: int
     before: Anchor
     after: Anchor
+    close: tuple[Anchor, Anchor]
 
 
 class Merge(Stored):

@@ -1,6 +1,6 @@
 """From one named interval or item, proposals for others like it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from action_annot.drawing.fused import FusedCloud, Fuser
 from action_annot.model.arrays import Floats
 from action_annot.model.errors import BagError, EditError
 from action_annot.model.interval import Interval, TrackSpan
+from action_annot.model.process import OnProgress
 from action_annot.model.snapshot import OBJECT
 from action_annot.perception.background_file import load_background
 from action_annot.sensors.recording import spread
@@ -27,8 +28,6 @@ _PAD_M, _THINNEST_M = 0.03, 0.1
 # Things are alike within these: the logarithm of an extent, and CIELAB's lightness and two colour axes.
 _SPREADS = np.array([0.3, 0.3, 0.4, 20, 8, 8])
 _MAX_UNLIKENESS = 1.0
-
-OnProgress = Callable[[int, int], None]
 
 
 def like_interval(
@@ -49,7 +48,10 @@ def like_interval(
             for person in performers_in(annotation).values():
                 for stretch in spot(person.clip, examples, annotation.cell.settings.motions):
                     for one in person.intervals(stretch):
-                        if not any(_mostly_within(one, other) for other in known):
+                        if not any(
+                            one.overlaps(other) and one.is_mostly_within(other.start_ns, other.end_ns)
+                            for other in known
+                        ):
                             span = one.start_ns, one.end_ns
                             anchor = anchor_of(annotation.revision, person.id, sum(span) // 2)
                             proposals.append(
@@ -77,11 +79,6 @@ def like_item(
                     )
                     proposals.append(Proposal(folder, anchor, example.label, float(1 - unlike / 2)))
     return sorted(proposals, key=lambda one: -one.weight)
-
-
-def _mostly_within(one: Interval, other: Interval) -> bool:
-    shared_ns = min(one.end_ns, other.end_ns) - max(one.start_ns, other.start_ns)
-    return one.track_id == other.track_id and 2 * shared_ns >= one.end_ns - one.start_ns
 
 
 def _looks(annotation: Annotation, tracks: Sequence[TrackSpan]) -> Iterator[tuple[TrackSpan, Floats]]:

@@ -8,11 +8,11 @@ import numpy as np
 from action_annot.annotation import edits
 from action_annot.annotation.anchoring import state_at, track_at, tracks_along
 from action_annot.annotation.course import nearest
-from action_annot.annotation.revision import NOBODY, Identity, Revision
+from action_annot.annotation.revision import NOBODY, Identity, Revision, identity
 from action_annot.model.arrays import NS_PER_S, Ints
 from action_annot.model.errors import EditError
 from action_annot.model.labels import ACTION, BY_MODEL, MOTION, POSTURE, TAUGHT, TOOL
-from action_annot.model.series import runs
+from action_annot.model.series import period_of, runs
 from action_annot.model.snapshot import PERSON
 
 _ONE_AT_A_TIME = POSTURE, ACTION, TOOL, TAUGHT, MOTION
@@ -58,9 +58,8 @@ def apply(revision: Revision, change: edits.Change) -> None:
         case edits.Split(stamp_ns=stamp_ns, before=before, after=after):
             if (track_id := track_at(revision, before)) == track_at(revision, after):
                 revision.hand_over({track_id: revision.new_track(track_id)}, stamp_ns)
-        case edits.Swap(stamp_ns=stamp_ns, before=before, after=after):
-            if (one := track_at(revision, before)) != (other := track_at(revision, after)):
-                revision.hand_over({one: other, other: one}, stamp_ns)
+        case edits.Swap():
+            _swap(revision, change)
         case edits.Merge():
             _merge(revision, change)
         case edits.KeyFrame():
@@ -74,7 +73,19 @@ def apply(revision: Revision, change: edits.Change) -> None:
 def shared_stamps(revision: Revision, one: int, other: int) -> tuple[Ints, float]:
     """Those at which both tracks are there, and how many seconds they amount to."""
     stamps_ns = np.intersect1d(revision.course(one).stamps_ns, revision.course(other).stamps_ns)
-    return stamps_ns, len(stamps_ns) * float(np.ptp(revision.stamps_ns)) / len(revision.stamps_ns) / NS_PER_S
+    return stamps_ns, len(stamps_ns) * period_of(revision.stamps_ns) / NS_PER_S
+
+
+def _swap(revision: Revision, change: edits.Swap) -> None:
+    one, other = track_at(revision, change.before), track_at(revision, change.after)
+    try:
+        is_apart = len({track_at(revision, anchor) for anchor in change.close}) > 1
+    except EditError:
+        is_apart = one != other
+    if is_apart != (one != other):
+        raise EditError("The ids do not change at that very moment now. Look at the second around it.")
+    if is_apart:
+        revision.hand_over({one: other, other: one}, change.stamp_ns)
 
 
 def _merge(revision: Revision, change: edits.Merge) -> None:
@@ -86,7 +97,12 @@ def _merge(revision: Revision, change: edits.Merge) -> None:
         for first, last in runs(~np.isin(theirs_ns, stamps_ns)):
             start_ns, end_ns = theirs_ns[[first, last]].tolist()
             for one in list(revision.intervals[kept].values()):
-                if one.start_ns <= end_ns and start_ns <= one.end_ns:  # It spans a gap that the other fills.
+                if one.shared_ns(start_ns, end_ns) < 0:
+                    continue
+                # It spans a gap that the other fills. What a person has said holds there too.
+                if one.reviewed:
+                    _clear(revision, other, identity(one), one.kind not in _ONE_AT_A_TIME, keep_rest=True)
+                else:
                     revision.cut_out(one, start_ns, end_ns)
         revision.hand_over({other: kept}, skipped_ns=stamps_ns)
 
@@ -96,7 +112,7 @@ def _key_frame(revision: Revision, change: edits.KeyFrame) -> None:
     stamp_ns, entity = state_at(revision, change.track)
     if change.sensor and change.sensor not in entity.boxes:
         raise EditError(f"{change.sensor} does not see it at that moment.")
-    revision.key_frames.add(stamp_ns, entity, change.sensor, np.array(change.box), revision.rig)
+    revision.set_box(stamp_ns, entity, change.sensor, np.array(change.box))
 
 
 def _mark(revision: Revision, change: edits.Mark) -> None:
@@ -127,10 +143,10 @@ def _clear(
     """Unless it is to `keep_rest`, an interval that is mostly within goes whole: its ends vary by run."""
     kind, label, start_ns, end_ns, other_id = what
     for one in list(revision.intervals[track_id].values()):
-        if one.kind == kind and (shared_ns := min(end_ns, one.end_ns) - max(start_ns, one.start_ns)) >= 0:
+        if one.kind == kind and one.shared_ns(start_ns, end_ns) >= 0:
             if alike_only and (one.label, one.object_id) != (label, other_id):
                 continue
-            goes_whole = not keep_rest and 2 * shared_ns >= one.end_ns - one.start_ns
+            goes_whole = not keep_rest and one.is_mostly_within(start_ns, end_ns)
             revision.cut_out(one, *((one.start_ns, one.end_ns) if goes_whole else (start_ns, end_ns)))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from action_annot.annotation.course import Course
 from action_annot.annotation.key_frames import KeyFrames
 from action_annot.annotation.tables import Tables
-from action_annot.model.arrays import Ints
+from action_annot.model.arrays import Floats, Ints
 from action_annot.model.frames import Rig
 from action_annot.model.interval import Interval, TrackSpan
 from action_annot.model.labels import BY_MODEL, BY_PERSON, HANDLING
@@ -35,7 +35,8 @@ class Revision:
         tracks, intervals = self._automatic_result
         self.tracks: dict[int, TrackSpan] = {track.track_id: track for track in tracks}
         self.intervals: dict[int, dict[Identity, Interval]] = defaultdict(dict)
-        self.key_frames = KeyFrames()
+        self._shifts: dict[tuple[int, int, str | None], Floats] = {}
+        self._key_frames: dict[int, KeyFrames] = {}
         self.settled: dict[int, list[int]] = defaultdict(list)
         self._owners: dict[int, Ints] = {}
         self._courses: dict[int, Course] = {}
@@ -62,13 +63,20 @@ class Revision:
         return self._courses[track_id]
 
     def key_stamps_ns(self, track_id: int) -> list[int]:
-        return [stamp_ns for origin, stamp_ns in self.key_frames if self.owner(origin, stamp_ns) == track_id]
+        own = self._key_frames.get(track_id)
+        return [stamp_ns for keys in own.shifts.values() for stamp_ns in keys] if own else []
+
+    def set_box(self, stamp_ns: int, automatic: Entity, sensor: str | None, box: Floats) -> None:
+        own = self._key_frames.get(self.owner(automatic.id, stamp_ns), KeyFrames(self.rig))
+        given = own.in_world(stamp_ns, automatic).boxes[sensor] if sensor else automatic.box
+        self._shifts[automatic.id, stamp_ns, sensor] = box - given
+        self._file(automatic.id, stamp_ns, sensor)
 
     def revised(self, stamp_ns: int, automatic: Entity) -> Entity | None:
         if not (track := self.tracks.get(self.owner(automatic.id, stamp_ns))):
             return None
-        if automatic.id in self.key_frames:
-            automatic = self.key_frames.corrected(stamp_ns, automatic, self.rig)
+        if track.track_id in self._key_frames:
+            automatic = self._key_frames[track.track_id].corrected(stamp_ns, automatic)
         return replace(
             automatic,
             id=track.track_id,
@@ -124,6 +132,9 @@ class Revision:
                 )
             else:
                 del self.tracks[track_id]
+        self._key_frames = {}
+        for key in self._shifts:
+            self._file(*key)
         for one in self._take_intervals(set(takers)):
             self._add_part(one, one.start_ns, min(one.end_ns, start_ns - 1))
             other_id = one.object_id and takers.get(one.object_id, one.object_id)
@@ -132,6 +143,11 @@ class Revision:
                 handed, max(one.start_ns, start_ns), skipped_ns if one.track_id in takers else None
             ):
                 self._add_part(handed, *span)
+
+    def _file(self, origin: int, stamp_ns: int, sensor: str | None) -> None:
+        """A key frame goes with its state, and corrects whichever track has that."""
+        own = self._key_frames.setdefault(self.owner(origin, stamp_ns), KeyFrames(self.rig))
+        own.shifts[sensor][stamp_ns] = self._shifts[origin, stamp_ns, sensor]
 
     def _free(self, interval: Interval, start_ns: int, skipped_ns: Ints | None) -> Iterator[tuple[int, int]]:
         """Its spans from a stamp on, between the skipped ones."""
@@ -155,9 +171,7 @@ class Revision:
         track, other = self.tracks.get(whole.track_id), self.tracks.get(whole.object_id or NOBODY)
         if not track or track.label != PERSON or start_ns > end_ns:
             return
-        if whole.object_id and (
-            not other or other is track or (whole.kind == HANDLING and other.label == PERSON)
-        ):
+        if whole.object_id and not (other and may_refer(whole, other)):
             return
         course = self.course(whole.track_id).between(start_ns, end_ns)
         for part in course.interval(whole.track_id, whole.kind, whole.label, whole.object_id):
@@ -168,6 +182,11 @@ class Revision:
         if origin not in self._automatic_courses:
             self._automatic_courses[origin] = self.automatic.course(origin)
         return self._automatic_courses[origin]
+
+
+def may_refer(interval: Interval, other: TrackSpan) -> bool:
+    """Whether that track can be its item or partner."""
+    return other.track_id != interval.track_id and not (interval.kind == HANDLING and other.label == PERSON)
 
 
 def identity(interval: Interval) -> Identity:

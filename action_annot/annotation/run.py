@@ -1,6 +1,6 @@
 """The offline run: a bag goes through the stages, into an annotation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from math import inf
 from pathlib import Path
@@ -21,6 +21,7 @@ from action_annot.model.arrays import NS_PER_S
 from action_annot.model.cell import Cell
 from action_annot.model.errors import BagError
 from action_annot.model.frames import Foreground, FrameSet, Rig
+from action_annot.model.process import OnProgress
 from action_annot.perception.background_file import save_background
 from action_annot.perception.item_models import load_item_models
 from action_annot.perception.lookout import Lookout
@@ -35,8 +36,6 @@ from action_annot.sensors.sync import Group
 from action_annot.sensors.times import save_times
 
 Segmented = tuple[FrameSet, Foreground]
-OnProgress = Callable[[int, int], None]
-"""Takes the work done, and the total."""
 
 
 def annotate(

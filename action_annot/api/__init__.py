@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from action_annot.export.selection import Selection
 from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell
 from action_annot.model.errors import ActionAnnotError, BatchError
+from action_annot.model.process import OnProgress
 from action_annot.model.skeleton import JOINT_NAMES
 from action_annot.training.action_recipe import Recipe
 
@@ -42,8 +43,6 @@ __all__ = [
 
 AnyPath = str | os.PathLike[str]
 AnyPaths = AnyPath | Iterable[AnyPath]
-OnProgress = Callable[[int, int], None]
-"""Takes the work done, and the total."""
 
 
 def annotate(

@@ -15,6 +15,7 @@ from multiprocessing.connection import wait
 
 from action_annot.batch.job import Finished, Job, Outcome
 
+_PROGRESS_S = 0.5
 _WORKER_BYTES = 3 * 2**29
 
 
@@ -30,7 +31,7 @@ def in_processes(jobs: Sequence[Job], count: int | None, progress: Callable[[flo
                     stack.callback(idle[-1].end)
                 busy.append(idle.pop())
                 busy[-1].give(waiting.popleft())
-            ready = wait([worker.connection for worker in busy])
+            ready = wait([worker.connection for worker in busy], _PROGRESS_S)
             for worker in [worker for worker in busy if worker.connection in ready]:
                 if outcome := worker.listen():
                     busy.remove(worker)

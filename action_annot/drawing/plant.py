@@ -38,4 +38,5 @@ class Plant:
         )
         facing = np.abs((hits["primitive_normals"].numpy() * rays).sum(axis=1)) / np.linalg.norm(rays, axis=1)
         colours = np.outer(_AMBIENT + (1 - _AMBIENT) * facing, _STEEL_RGB).astype(np.uint8)
-        return colours.reshape(*shape, 3), hits["t_hit"].numpy().reshape(shape)
+        # A copy, since Open3D fails the process if one of its tensors is still there at the exit.
+        return colours.reshape(*shape, 3), hits["t_hit"].numpy().reshape(shape).copy()

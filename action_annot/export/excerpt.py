@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from action_annot.annotation.clips import clips_of, examples_among, period_of
+from action_annot.annotation.clips import clips_of, examples_among
 from action_annot.annotation.store import Annotation
 from action_annot.annotation.sweep import Sweep
 from action_annot.export.formats import Format
@@ -16,6 +16,7 @@ from action_annot.model.arrays import NS_PER_S
 from action_annot.model.clip import Clip
 from action_annot.model.interval import Interval
 from action_annot.model.labels import BY_MODEL, BY_PERSON, POSTURE
+from action_annot.model.series import period_of
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
 
 _SELECTION_DIGITS = 3

@@ -31,12 +31,15 @@ class Interval:
     source: str = BY_MODEL
     reviewed: bool = False
 
+    def shared_ns(self, start_ns: int, end_ns: int) -> int:
+        """Below 0 if it lies apart from that time."""
+        return min(end_ns, self.end_ns) - max(start_ns, self.start_ns)
+
+    def is_mostly_within(self, start_ns: int, end_ns: int) -> bool:
+        return 2 * self.shared_ns(start_ns, end_ns) >= self.end_ns - self.start_ns
+
     def overlaps(self, other: Self) -> bool:
-        return (
-            self.track_id == other.track_id
-            and self.start_ns <= other.end_ns
-            and other.start_ns <= self.end_ns
-        )
+        return self.track_id == other.track_id and self.shared_ns(other.start_ns, other.end_ns) >= 0
 
     @classmethod
     def runs(

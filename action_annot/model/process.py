@@ -3,6 +3,10 @@
 import atexit
 import gc
 import os
+from collections.abc import Callable
+
+OnProgress = Callable[[int, int], None]
+"""Takes the work done, and the total."""
 
 
 def tune_process() -> None:

@@ -14,6 +14,7 @@ from action_annot.annotation.store import annotations_under
 from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell
 from action_annot.model.errors import ActionAnnotError, EditError
+from action_annot.model.process import OnProgress
 from action_annot.model.snapshot import OBJECT, PERSON
 from action_annot.review.editing import Editing
 from action_annot.review.forms import Form, path_in
@@ -21,7 +22,7 @@ from action_annot.review.queue import Queue
 from action_annot.review.reel import Reel
 from action_annot.review.session import Session
 from action_annot.review.settings_form import SettingsForm
-from action_annot.review.workers import OnProgress, Worker
+from action_annot.review.workers import Worker
 
 if TYPE_CHECKING:
     from action_annot.annotation.proposals import Proposal
@@ -43,9 +44,9 @@ class Errands(QObject):
 
     def open(self, path: Path) -> None:
         """An annotation, a folder of them, or a recording, which is annotated first."""
-        if folders := annotations_under(path):
+        if folders := annotations_under(path.resolve()):
             self._queue.include(folders)
-            return self._session.open(folders[0])
+            return self._queue.open_first_of(folders)
         from action_annot.sensors.bag import bag_parts
 
         bag_parts(path)
@@ -186,6 +187,7 @@ class Errands(QObject):
             self._session.said.emit(
                 "\n".join([f"{outcome.folder}: {outcome.summary or outcome.reason}", *notes])
             )
+            self._session.has_own_settings = True
             self.open(outcome.folder)
 
         self._start(

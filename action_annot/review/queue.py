@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -13,7 +13,7 @@ from action_annot.annotation.doubts import Doubt, open_doubts
 from action_annot.annotation.proposals import Proposal
 from action_annot.annotation.store import Annotation
 from action_annot.model.arrays import NS_PER_S
-from action_annot.model.errors import ActionAnnotError, EditError
+from action_annot.model.errors import ActionAnnotError, EditError, StoreError
 from action_annot.review.session import REPAIRED, Session
 
 
@@ -24,8 +24,9 @@ class Task:
     about: Doubt | Proposal
 
     @property
-    def moment(self) -> tuple[Path, float, str]:
-        return self.folder, self.seconds, self.about.reason if isinstance(self.about, Doubt) else ""
+    def moment(self) -> object:
+        """What stays the same when an edit gives it another track."""
+        return (self.folder, replace(self.about, track_id=0)) if isinstance(self.about, Doubt) else self.about
 
     @property
     def text(self) -> str:
@@ -45,25 +46,16 @@ class Standing:
     is_readable: bool = True
 
     @classmethod
-    def of(cls, annotation: Annotation) -> "Standing":
+    def of(cls, annotation: Annotation, open_ones: Sequence[Doubt]) -> "Standing":
         first_ns = annotation.meta["span_ns"][0]
         doubts = tuple(
-            Task(annotation.folder, (one.stamp_ns - first_ns) / NS_PER_S, one)
-            for one in open_doubts(annotation)
+            Task(annotation.folder, (one.stamp_ns - first_ns) / NS_PER_S, one) for one in open_ones
         )
         tracks = annotation.revision.tracks.values()
         left = sum(not track.reviewed for track in tracks)
         is_reviewed = bool(annotation.log.done) and not (left or doubts)
-        status = (
-            "✓ reviewed"
-            if is_reviewed
-            else f"{len(doubts)} doubtful"
-            if doubts
-            else f"{left} to accept"
-            if left
-            else "nothing in view"
-        )
-        return cls(doubts, status, is_reviewed, first_ns)
+        status = f"{len(doubts)} doubtful" if doubts else f"{left} to accept" if left else "nothing in view"
+        return cls(doubts, "✓ reviewed" if is_reviewed else status, is_reviewed, first_ns)
 
 
 class Queue(QObject):
@@ -94,6 +86,13 @@ class Queue(QObject):
         self._unread += [folder for folder in folders if folder not in self.standings]
         self.standings |= {folder: Standing() for folder in self._unread if folder not in self.standings}
         self._timer.start()
+
+    def open_first_of(self, folders: Sequence[Path]) -> None:
+        """Passes over those that cannot be read."""
+        for folder in folders[:-1]:
+            with suppress(StoreError):
+                return self._session.open(folder)
+        return self._session.open(folders[-1])
 
     def stop(self) -> None:
         self._timer.stop()
@@ -131,7 +130,8 @@ class Queue(QObject):
     def answer(self, agrees: bool) -> None:
         """Takes the current task off the queue, and goes on. A proposal is made true if one `agrees`."""
         if not (task := self.current) or task.folder != self._session.annotation.folder:
-            raise EditError("Press D to go to a doubtful moment first.")
+            self.step(1)  # Nothing is at hand, or an edit has mended it.
+            return
         if isinstance(about := task.about, Proposal):
             if agrees:
                 self._session.edit(about.accept)
@@ -143,7 +143,9 @@ class Queue(QObject):
             self.step(1)
 
     def _read_open(self) -> None:
-        self.standings[self._session.annotation.folder] = Standing.of(self._session.annotation)
+        self.standings[self._session.annotation.folder] = Standing.of(
+            self._session.annotation, self._session.doubts
+        )
         self._sort()
 
     def _read_next(self) -> None:
@@ -153,7 +155,7 @@ class Queue(QObject):
         if self.standings[folder := self._unread.popleft()] == Standing():
             try:
                 with Annotation(folder) as annotation:
-                    self.standings[folder] = Standing.of(annotation)
+                    self.standings[folder] = Standing.of(annotation, open_doubts(annotation))
             except ActionAnnotError as error:
                 self.standings[folder] = Standing(status="unreadable", is_readable=False)
                 self._session.refused.emit(str(error))
@@ -163,7 +165,6 @@ class Queue(QObject):
         doubts = (task for standing in self.standings.values() for task in standing.doubts)
         self.tasks = self._proposals + sorted(doubts, key=lambda task: -task.about.weight)
         if old := self.current:
-            # An edit may give the moment another track.
             same = (t for t in self.tasks if t.moment == old.moment)
             self.current = old if old in self.tasks else next(same, None)
         if self.current:

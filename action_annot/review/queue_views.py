@@ -70,8 +70,9 @@ class RecordingList(_List):
         queue.changed.connect(self._show)
 
     def open_next(self, way: int) -> None:
-        folders = list(self._queue.standings)
-        self._session.open(folders[(folders.index(self._session.annotation.folder) + way) % len(folders)])
+        folders = list(self._queue.standings)[::way]
+        after = folders.index(self._session.annotation.folder) + 1
+        self._queue.open_first_of(folders[after:] + folders[:after])
 
     def _show(self) -> None:
         session, standings, rows = self._session, self._queue.standings, list[Row]()

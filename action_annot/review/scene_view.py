@@ -28,6 +28,7 @@ class SceneView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         for signal in (reel.shown, session.selected):
             signal.connect(lambda: self.update())
+        session.opened.connect(self.forget_drag)
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -39,6 +40,9 @@ class SceneView(QWidget):
         raise NotImplementedError
 
     def end_drag(self) -> None:
+        raise NotImplementedError
+
+    def forget_drag(self) -> None:
         raise NotImplementedError
 
     def click(self, event: QMouseEvent) -> None:

@@ -1,20 +1,21 @@
 """What all views share: the annotation, the time, the selection, and what is shown."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from action_annot.annotation.course import Course, nearest
 from action_annot.annotation.doubts import Doubt, open_doubts
 from action_annot.annotation.editor import Editor
 from action_annot.annotation.edits import Draw
 from action_annot.annotation.revision import identity
-from action_annot.annotation.store import Annotation
+from action_annot.annotation.store import DATABASE, Annotation
 from action_annot.annotation.tables import Layer
 from action_annot.model.arrays import NS_PER_S, Ints
 from action_annot.model.cell import Cell
@@ -30,6 +31,7 @@ CLOUD, BOXES, SKELETONS, PATHS, SENSORS, ZONES, PLANES, MESHES = PARTS = (
     *("Cloud", "Boxes", "Skeletons", "Paths"),
     *("Sensors", "Zones", "Work planes", "CAD meshes"),
 )
+_WATCH_MS = 1000
 Result = TypeVar("Result")
 Switch = tuple[str, str | int]
 """Something that can be hidden: a sensor, a track, a kind of interval or a part of the picture."""
@@ -58,11 +60,15 @@ class Session(QObject):
         self.interval: Interval | None = None
         self.hidden: set[Switch] = {(KIND, kind) for kind in (WRITING, ROLE, CONTACT, PATH)}
         self._raw_courses: dict[int, Course] = {}
+        self.has_own_settings, self._inode = False, 0
+        self._watcher = QTimer(self, interval=_WATCH_MS)
+        self._watcher.timeout.connect(lambda: self.attempt(self._follow_replacement))
 
     def open(self, folder: Path) -> None:
         """The open one stays if this is refused. Opened again, an annotation keeps its moment."""
         with Annotation(folder) as trial:
-            _ = trial.log
+            stamps_ns = trial.revision.stamps_ns
+        self._inode = (folder / DATABASE).stat().st_ino
         stamp_ns = self.stamp_ns if self.is_open and folder == self.annotation.folder else 0
         self.close()
         try:
@@ -70,7 +76,7 @@ class Session(QObject):
             self.read_only_reason = ""
         except StoreError as error:
             self.annotation, self.read_only_reason = Annotation(folder), str(error)
-        self.is_open, self.stamps_ns, self._raw_courses = True, self.annotation.revision.stamps_ns, {}
+        self.is_open, self.stamps_ns, self._raw_courses = True, stamps_ns, {}
         self.index, self.track_ids, self.interval = nearest(self.stamps_ns, stamp_ns), [], None
         self.hidden = {switch for switch in self.hidden if switch[0] != TRACK}
         self._forget()
@@ -78,6 +84,8 @@ class Session(QObject):
         self.opened.emit()
         self.changed.emit()
         self.moved.emit()
+        self.selected.emit()
+        self._watcher.start()
         if self.read_only_reason:
             self.refused.emit(self.read_only_reason)
         for loss in self.annotation.losses:
@@ -87,6 +95,7 @@ class Session(QObject):
         if self.is_open:
             self.annotation.close()
         self.is_open = False
+        self._watcher.stop()
 
     @property
     def stamp_ns(self) -> int:
@@ -170,9 +179,9 @@ class Session(QObject):
     def edit(self, change: Callable[[Editor], Result]) -> Result:
         """Says what was done."""
         log = (editor := self.check_editable()).log
-        before, result = len(log.done), change(editor)
+        result = change(editor)
         self._refresh()
-        self.said.emit(f"Undone: {log.undone[-1].title}" if len(log.done) < before else log.done[-1].title)
+        self.said.emit(result if isinstance(result, str) else log.done[-1].title)
         return result
 
     def change_interval(self, interval: Interval, **fields: Any) -> None:
@@ -231,19 +240,29 @@ class Session(QObject):
 
     @cached_property
     def cell(self) -> Cell:
-        """The annotation's own, with the sections that the cell file has."""
+        """The annotation's own, with the sections that the cell file has. Settings typed for a run stay."""
         try:
             given = load_cell(path) if (path := self.cell_path) else Cell()
         except ActionAnnotError as error:
             self.refused.emit(str(error))
             given = Cell()
         return self.annotation.cell.model_copy(
-            update={key: getattr(given, key) for key in given.model_fields_set}
+            update={
+                key: getattr(given, key)
+                for key in given.model_fields_set - ({"settings"} if self.has_own_settings else set())
+            }
         )
 
     @property
     def _stored_layer(self) -> Layer:
         return "final" if self.layer == REPAIRED else "raw"
+
+    def _follow_replacement(self) -> None:
+        """`annotate` may have made the annotation anew."""
+        with suppress(OSError):
+            if (inode := (self.annotation.folder / DATABASE).stat().st_ino) != self._inode:
+                self._inode = inode
+                self.open(self.annotation.folder)
 
     def _refresh(self) -> None:
         self._forget()

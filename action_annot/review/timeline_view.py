@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.interval import Interval
+from action_annot.model.series import period_of
 from action_annot.model.snapshot import PERSON
 from action_annot.review import theme
 from action_annot.review.lanes import Lane, lanes_of
@@ -202,7 +203,7 @@ class TimelineView(QAbstractScrollArea):
     def _start_over(self) -> None:
         stamps_ns = self._session.stamps_ns
         self._length_s = self._whole_s = max(self._session.seconds(int(stamps_ns[-1])), _MIN_LENGTH_S)
-        self._period_s = float(np.median(np.diff(stamps_ns))) / NS_PER_S if len(stamps_ns) > 1 else 1
+        self._period_s = period_of(stamps_ns) / NS_PER_S
 
     def _lay_out(self) -> None:
         self.lanes, self._drawn, self._grip = lanes_of(self._session), None, None

@@ -146,6 +146,8 @@ class Window(QMainWindow):
                 parent.addSeparator()
 
     def _show_opened(self) -> None:
+        for form in self.findChildren(Form):  # They ask about what was open before.
+            form.reject()
         name = self.session.annotation.folder.name + " (read-only)" * bool(self.session.read_only_reason)
         self.setWindowTitle(f"{name} - {_TITLE}")
         for action in self._commands:

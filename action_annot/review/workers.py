@@ -8,8 +8,6 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from action_annot.model.errors import ActionAnnotError
 
-OnProgress = Callable[[int, int], None]
-
 
 class Worker(QObject):
     """Does one piece of work at a time. Of those that are asked for meanwhile, only the latest waits."""

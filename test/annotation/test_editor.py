@@ -152,6 +152,7 @@ def test_every_edit_is_on_the_disk_and_can_be_undone_and_redone(editor):
         (lambda e: e.add_interval(1, "wave", at(3), at(2)), "later end"),
         (lambda e: e.add_interval(1, "flying", at(2), at(3), kind="posture"), "none of standing"),
         (lambda e: e.set_box(1, at(2), (0, 0, 0, 1, 1, np.nan)), "size above 0"),
+        (lambda e: e.add_interval(1, "carry", at(2), at(3), "handling", 2), "cannot be the item"),
         (lambda e: e.undo(), "nothing to undo"),
     ],
 )
@@ -218,6 +219,38 @@ def test_a_drawn_zone_goes_into_the_cell_file_and_out_again(editor, tmp_path):
     assert load_cell(path).zones == {}
     with pytest.raises(EditError, match="lie on one line"):
         editor.draw(path, "planes", "bench", {"points": [(0, 0, 0), (1, 0, 0), (2, 0, 0)]})
+
+
+def test_undo_leaves_an_entry_that_was_changed_by_hand(editor, tmp_path):
+    editor.draw(path := tmp_path / "cell.yaml", "zones", "dock", {"point": (2, 2)})
+    path.write_text("zones: {dock: {point: [3, 3]}}")
+    assert "stays as it is" in editor.undo()
+    assert load_cell(path).zones["dock"].point == (3, 3)
+
+
+def test_mending_a_brief_flip_does_not_spoil_a_run_without_it(tmp_path):
+    right = {1: ("person", walk(-0.6)), 2: ("person", walk(0.6))}
+    flipped = {1: ("person", walk(-0.6) | walk(0.6, 4, 4.6)), 2: ("person", walk(0.6) | walk(-0.6, 4, 4.6))}
+    with Editor(write_annotation(tmp_path / "a", flipped)) as editor:
+        editor.swap(1, 2, at(4))
+        editor.swap(1, 2, at(4.6))
+        assert lanes(editor) == {1: [-0.6], 2: [0.6]}
+    with Annotation(write_annotation(editor.folder, right, overwrite=True)) as anew:
+        assert lanes(anew) == {1: [-0.6], 2: [0.6]}
+
+
+def test_a_key_frame_stays_with_its_track_across_a_swap(editor):
+    editor.swap(1, 2, at(4))
+    editor.set_box(1, at(3.9), seen(editor, 3.9, 1).box + np.array([0, -0.5, 0, 0, 0, 0]))
+    assert [seen(editor, 4, track_id).center[1] for track_id in (1, 2)] == pytest.approx([-1, 0.6])
+
+
+def test_a_persons_label_across_a_gap_holds_for_what_is_merged_into_it(tmp_path):
+    tracks = {1: ("person", walk(0, 0, 3) | walk(0, 5)), 2: ("person", walk(0, 3, 5))}
+    with Editor(write_annotation(tmp_path / "a", tracks, [(2, "action", "kick", 3, 4)])) as editor:
+        editor.add_interval(1, "inspect", at(1), at(7))
+        editor.merge(1, 2)
+        assert labels(editor) == [(1, "inspect", 1, 7)]
 
 
 def test_a_second_editor_is_refused(editor):

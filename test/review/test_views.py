@@ -1,8 +1,11 @@
+import re
 import shutil
 import sqlite3
+from pathlib import Path
 
 import numpy as np
 import pytest
+from manual import ROOT
 from paper_cell import RATE_HZ, at, walk, write_annotation, write_swapped
 from PySide6.QtGui import QKeySequence
 
@@ -153,3 +156,37 @@ def test_without_an_annotation_the_window_says_what_to_do(review, tmp_path):
     user.press("Space", "D", "F1", "Return", "Ctrl+O")
     user.answer(str(write_swapped(tmp_path / "a")))
     assert user.window.windowTitle().startswith("a - ")
+
+
+def test_a_result_that_is_made_anew_is_shown_and_closes_the_forms(review, swapped):
+    user = review(swapped)
+    user.press("Down", "R")
+    write_annotation(swapped, {7: ("person", walk(0))}, overwrite=True)
+    user.wait(lambda: list(user.session.tracks) == [7])
+    assert not user.form
+
+
+def test_a_doubt_that_an_edit_has_mended_does_not_accept_its_neighbour(review, tmp_path):
+    tracks = {1: ("object", walk(0)), 2: ("object", walk(1))}
+    user = review(write_annotation(tmp_path / "a", tracks, doubts=[(0, i, "unsure", 0.5) for i in tracks]))
+    user.press("D", "Del", "Return")
+    assert (user.session.track_ids, len(user.window.queue.tasks)) == ([2], 1)
+
+
+def test_a_damaged_annotation_in_a_folder_is_passed_over(review, swapped):
+    (write_swapped(swapped.with_name("a")) / "edits.jsonl").write_text("?\n")
+    user = review(swapped.parent)
+    user.press("PgDown")
+    assert user.session.annotation.folder == swapped
+    assert "line 1 is damaged" in user.window.log.toPlainText()
+
+
+def test_the_commands_of_the_manual_show_something(review, walker, short_walk, command, tmp_path):
+    walker.rename(tmp_path / "annotations" / "BAG")
+    (tmp_path / "BAG").symlink_to(short_walk)
+    *windows, picture = re.findall(
+        r"^action-annot (review[^#\n]*)", (ROOT / "docs/review.md").read_text(), re.M
+    )
+    users = [review(Path(line.split()[1])) for line in windows]
+    assert [bool(user.session.is_open or user.form) for user in users] == [True] * 3
+    assert command(*picture.split()).out == "window.png\n"
