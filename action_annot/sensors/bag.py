@@ -62,6 +62,8 @@ def bag_parts(path: Path) -> list[Path]:
         raise BagError(f"{path} does not exist. Give the folder of a rosbag2 recording.")
     if files := storage_files(path):
         return files
+    if names := sorted(file.name for file in path.glob("*.bag")):
+        raise BagError(f"{path} is not one recording, but holds some: {', '.join(names)}. Give one of those.")
     raise BagError(
         f"{path} is not a rosbag2 recording. Give its folder, one .mcap, .db3 or .bag file, or a folder of "
         f"images that has a {DESCRIPTION}."

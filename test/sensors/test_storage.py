@@ -159,6 +159,7 @@ def test_inspect_reads_every_bag_that_other_tools_wrote(command, shared_data):
     for path in paths:
         outcome = command("inspect", path)
         assert (outcome.code, "has no usable depth images" in outcome.out) == (0, True)
+    assert "raw.bag. Give one of those" in command("inspect", folder / "spot_ros1").err
     counts = [
         sum(json.loads(command("inspect", folder / "rosbag2" / name, "--json").out)["topics"].values())
         for name in ("split_mcap", "split_sqlite3")
