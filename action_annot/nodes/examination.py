@@ -23,8 +23,9 @@ from action_annot.model.cell_file import load_cell
 from action_annot.nodes.messages import types
 from action_annot.nodes.scout import Scout
 from action_annot.nodes.topics import TOPICS
-from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE, Source
+from action_annot.sensors.discovery import IMAGE_TYPES, INFO_TYPE
 from action_annot.sensors.health import Level
+from action_annot.sensors.source import Source
 from action_annot.sensors.topic_names import info_topic
 from action_annot.wire.geometry import stamp_ns
 
