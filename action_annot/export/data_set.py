@@ -84,8 +84,7 @@ class DataSet:
     def _holds_something(self, excerpt: Excerpt) -> bool:
         if not self._selection.narrows:
             return bool(len(excerpt.stamps_ns))
-        form = self._form
-        return bool(excerpt.tracks if form.has_tracks else excerpt.intervals)
+        return bool(excerpt.intervals or (self._form.has_tracks and excerpt.tracks))
 
     def _check(self, choices: dict[str, set[str | int]]) -> None:
         selection = self._selection

@@ -79,6 +79,8 @@ class Excerpt:
             and (one.reviewed or not selection.reviewed)
             and (track_id in involved or not selection.by_interval)
         }
+        if form.has_tracks and not form.lists_intervals:
+            self.intervals = [one for one in self.intervals if self.tracks.keys() & self._involved(one)]
 
     @property
     def rate_hz(self) -> float:

@@ -11,6 +11,7 @@ class Format:
 
     A file that is `per_recording` holds one annotation, so several make a folder. A format with
     `example_kinds` takes each interval as an example of its label: those kinds, unless others are selected.
+    One that `has_tracks` holds only the intervals of those tracks, unless it also `lists_intervals`.
     """
 
     about: str
@@ -19,12 +20,15 @@ class Format:
     has_tracks: bool = True
     has_intervals: bool = True
     has_images: bool = False
+    lists_intervals: bool = False
     example_kinds: tuple[str, ...] = ()
 
 
 FORMATS = {
     "jsonl": Format("A line of JSON for each frame set", (".jsonl",)),
-    "openlabel": Format("ASAM OpenLABEL: cuboids, joints and actions", (".json",), per_recording=True),
+    "openlabel": Format(
+        "ASAM OpenLABEL: cuboids, joints and actions", (".json",), per_recording=True, lists_intervals=True
+    ),
     "coco": Format("COCO: images with boxes and keypoints", has_images=True),
     "mot": Format("MOTChallenge: image sequences with tracks", has_intervals=False, has_images=True),
     "cvat": Format("CVAT: image sequences with tracks and their labels", has_images=True),

@@ -69,6 +69,8 @@ def test_an_accepted_interval_is_exported_though_its_track_is_not_reviewed(film,
         editor.accept_interval(editor.intervals("tool")[0])
     export(folder, "csv", tmp_path / "a.csv", Selection(reviewed=True))
     assert intervals_in(tmp_path / "a.csv") == [(1, "hammer", 6.5, 7)]
+    balance = export(folder, "openlabel", tmp_path / "a.json", Selection(reviewed=True))
+    assert list(balance.counts) == [("tool", "hammer")]
     with pytest.raises(ExportError, match="No reviewed track is selected"):
         export(folder, "coco", tmp_path / "coco", Selection(reviewed=True))
 
@@ -81,6 +83,16 @@ def test_a_person_who_is_not_selected_is_no_false_negative_in_coco(exported):
         (1, 1): 21,
         (2, 0): 21,
     }
+
+
+@pytest.mark.parametrize("form", ["openlabel", "elan", "csv", "clips", "cvat", "patches"])
+def test_an_interval_outlives_its_deleted_item_or_partner(film, tmp_path, form):
+    with Editor(folder := write_filmed(tmp_path / "a", film)) as editor:
+        editor.delete_track(2)
+        editor.delete_track(3)
+        kept = {(one.kind, one.label) for one in editor.intervals() if one.start_ns <= at(3.4)}
+    balance = export(folder, form, tmp_path / "out", Selection(end_s=3.4, kinds=[kind for kind, _ in kept]))
+    assert {("action", "wave")} <= balance.counts.keys() <= kept | {("class", "person")}
 
 
 def test_a_taught_motion_and_one_that_a_person_named_take_the_place_of_the_action(film, tmp_path):
