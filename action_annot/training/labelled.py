@@ -5,7 +5,7 @@ from pathlib import Path
 
 from action_annot.actions.clip_actions import MIN_CLIP_S, is_long_enough
 from action_annot.annotation.clips import labelled_clips_of
-from action_annot.annotation.store import DATABASE
+from action_annot.annotation.store import annotations_under
 from action_annot.model.clip import Clip
 from action_annot.sensors.clip_file import labelled_clips, read_clip
 
@@ -15,7 +15,7 @@ def read_labelled(
 ) -> list[tuple[str, Clip]]:
     annotations, others = list[Path](), list[Path]()
     for folder in folders:
-        inside = [path.parent for path in (*folder.glob(DATABASE), *sorted(folder.glob(f"*/{DATABASE}")))]
+        inside = annotations_under(folder)
         annotations += inside
         others += [] if inside else [folder]
     found = [(label, read_clip(path)) for label, path in labelled_clips(others)]
