@@ -88,7 +88,7 @@ def start_up(folder: Path) -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     bag, clip = folder / "tiny", ring(1, folder)
     annotation = folder / "annotations" / bag.name
-    heading("Command", "CPU", "Peak memory")
+    heading("Command", "CPU")
     for name, *arguments in (
         ("--help",),
         ("simulate", "-o", bag, "--duration", 0.3, "--sensors", 1, "--seed", SEED),
@@ -102,8 +102,7 @@ def start_up(folder: Path) -> None:
         ("fingerprint", clip),
         ("predict", clip, "-o", folder / "predicted.npz"),
     ):
-        cost = run(COMMAND, name, *arguments)
-        row([f"`{name}`", f"{cost.cpu_s:.1f} s", f"{cost.peak_mb:.0f} MB"])
+        row([f"`{name}`", f"{run(COMMAND, name, *arguments).cpu_s:.1f} s"])
 
 
 TABLES = {table.__name__: table for table in (sensors, people, length, images, start_up)}
