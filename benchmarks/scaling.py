@@ -36,6 +36,7 @@ def ring(people: int, folder: Path) -> Path:
 
 
 def end_to_end(bag: Path, laps: int, path: Path) -> Path:
+    path.parent.mkdir()
     with Bag(bag) as source, BagWriter(path, [], tf=False) as target:
         for lap in range(laps):
             for topic, log_ns, message in source.read(
@@ -71,7 +72,9 @@ def people(folder: Path) -> None:
 
 
 def length(folder: Path) -> None:
-    bags = ((laps * DURATION_S, end_to_end(walker(1), laps, folder / f"laps_{laps}")) for laps in (1, 10, 60))
+    bags = (
+        (laps * DURATION_S, end_to_end(walker(1), laps, folder / f"{laps}" / "laps")) for laps in (1, 4, 16)
+    )
     growth("Seconds (one walker, one sensor)", "second", bags, folder)
 
 
