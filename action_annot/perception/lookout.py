@@ -46,10 +46,12 @@ class _Pair:
     is_alarmed: bool = False
 
     def add(self, share: float, unexcused: float) -> None:
+        # Two that have never been compared have no credit, and one frame set can start a false track.
+        weight = 2 if isnan(self.share) else 1
         if not isnan(share):
             self.share = share
         if not isnan(unexcused):
-            step = float(np.clip(unexcused - _USUAL_DISCORD, *_STEP_BOUNDS))
+            step = weight * float(np.clip(unexcused - _USUAL_DISCORD, *_STEP_BOUNDS))
             self.evidence = min(max(self.evidence + step, 0), _MAX_EVIDENCE)
             self.is_alarmed = self.evidence >= _ALARM or (self.is_alarmed and self.evidence > 0)
 
