@@ -42,14 +42,14 @@ class Coverage:
 
     @classmethod
     def of(cls, views: Sequence[View], cell: Cell) -> Self:
-        """The cell is its workspace, or else the outline around the sensors and all that they see."""
+        """The cell is its workspace, or else the rectangle around the sensors and all that they see."""
         range_m = cell.settings.background.max_range_m
         clouds = [
             grid_points(v.sensor.depth, v.depth_mm)[(v.depth_mm > 0) & (v.depth_mm < 1000 * range_m)]
             for v in views
         ]
         points, sensors = np.concatenate(clouds), np.array([view.sensor.view.position for view in views])
-        outline = shapely.multipoints(np.concatenate([points[::50], sensors])[:, :2]).convex_hull
+        outline = shapely.multipoints(np.concatenate([points[::50], sensors])[:, :2]).oriented_envelope
         if cell.workspace:
             outline = shapely.box(*cell.workspace.min[:2], *cell.workspace.max[:2])
         corners = np.concatenate([np.reshape(outline.bounds, (2, 2)), sensors[:, :2]])
