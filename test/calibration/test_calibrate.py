@@ -1,4 +1,6 @@
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -136,6 +138,18 @@ def test_the_command_replaces_the_poses_and_keeps_the_rest(command, bag, tmp_pat
         assert entry.pose.position == pytest.approx((y + 2, 1 - x, z), abs=0.02)
         assert f"\n{name} " in outcome.out
     assert cv2.imread(str(tmp_path / "cell_layout.png")).std() > 20
+
+
+def test_the_commands_of_the_manual_run(command, bag, tmp_path, monkeypatch, views):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(run, "take_view", lambda _, sensor, *rest: views[int(sensor.name[-1]) - 1])
+    (tmp_path / "walk").symlink_to(bag)
+    lines = re.findall(
+        "^action-annot (.*)", (Path(__file__).parents[2] / "docs/new_cell.md").read_text(), re.M
+    )
+    assert [line.split()[0] for line in lines] == ["inspect", "calibrate", "doctor"]
+    for line in lines:
+        assert command(*line.split(), *["--no-graph"] * line.startswith("doctor")).code == 0
 
 
 def test_a_recording_of_nobody_writes_nothing(command, tmp_path):
