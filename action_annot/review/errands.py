@@ -87,8 +87,12 @@ class Errands(QObject):
         from action_annot.export.selection import Selection
 
         def suggest() -> None:
-            name = formats.currentData()
-            output.setText(str(Path(f"{folder.name}_{name}{''.join(FORMATS[name].suffixes[:1])}").absolute()))
+            if output.isModified():
+                return
+            one = FORMATS[name := formats.currentData()]
+            suffix = "" if every.isChecked() and one.per_recording else "".join(one.suffixes[:1])
+            stem = folder.parent.name if every.isChecked() else folder.name
+            output.setText(str(Path(stem + f"_{name}" * (suffix != f".{name}") + suffix).absolute()))
 
         def run() -> None:
             folders, name, path, blurs = (
@@ -123,6 +127,7 @@ class Errands(QObject):
         every.toggled.connect(lambda on: selected.setChecked(selected.isChecked() and not on))
         selected.toggled.connect(lambda on: every.setChecked(every.isChecked() and not on))
         formats.currentIndexChanged.connect(suggest)
+        every.toggled.connect(suggest)
         suggest()
         form.ask(run)
 

@@ -1,5 +1,6 @@
 """The hand's fingerprint for the selected tool interval."""
 
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -81,7 +82,8 @@ def _chart(folder: Path, cell: Cell, interval: Interval) -> tuple["Figure", QIma
         clip = performers_in(annotation)[interval.track_id].cut(interval.start_ns, interval.end_ns).clip
     uses = fingerprints_of(clip, cell.settings.tools, list(cell.planes.values()) or _planes_of(folder), None)
     longest = max(uses, key=lambda use: len(use.core))
-    figure = draw_fingerprints(f"{interval.label}, person {interval.track_id}", [longest])
+    longest = replace(longest, stretch=replace(longest.stretch, person=interval.track_id))
+    figure = draw_fingerprints(f"{interval.label}, in seconds from its start", [longest])
     figure.savefig(png := BytesIO(), dpi=_DPI)
     return figure, QImage.fromData(png.getvalue())
 

@@ -70,7 +70,7 @@ class ImageView(SceneView):
                 painter.drawImage(area, picture)
             else:
                 painter.fillRect(area, theme.BASE)
-            sketch = Sketch(painter, sensor.view, area)
+            sketch, tags = Sketch(painter, sensor.view, area), []
             seen = [entity for entity in self.reel.entities if sensor.name in entity.boxes]
             sketch.bodies(self.session, seen, self.reel.shot.stamp_ns)
             for entity in seen:
@@ -85,7 +85,9 @@ class ImageView(SceneView):
                 if self.session.shows(PART, BOXES):
                     sketch.pen(theme.TEXT if is_selected else colour, 2.5 if is_selected else 1.5)
                     painter.drawRect(box)
-                    sketch.tag(entity.caption, box.left(), box.top(), colour)
+                    tags.append((entity.caption, box.left(), box.top(), colour))
+            for tag in tags:
+                sketch.tag(*tag)
             has_lost = self.reel.shot.pictures and not picture
             sketch.tag(sensor.name + ": no image" * bool(has_lost), area.left(), area.bottom(), theme.CANVAS)
         painter.setClipping(False)

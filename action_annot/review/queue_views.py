@@ -1,6 +1,7 @@
 """The queue and the annotations as lists."""
 
 from collections.abc import Callable, Sequence
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
@@ -40,6 +41,7 @@ class _List(QTreeWidget):
             item = self.topLevelItem(index) or QTreeWidgetItem(self)
             item.setText(0, text)
             item.setText(1, remark)
+            item.setToolTip(0, f"<p>{escape(text)}</p>")
             item.setForeground(1, colour)
             item.setSelected(index == current)
             if index == current:

@@ -80,7 +80,7 @@ class Session(QObject):
         self.index, self.track_ids, self.interval = nearest(self.stamps_ns, stamp_ns), [], None
         self.hidden = {switch for switch in self.hidden if switch[0] != TRACK}
         self._forget()
-        self.said.emit(f"Opened {folder}.")
+        self.said.emit(f"Opened {folder.name}.\nIt is in {folder.parent}.")
         self.opened.emit()
         self.changed.emit()
         self.moved.emit()

@@ -81,7 +81,7 @@ class WorkspaceView(SceneView):
         area, session = QRectF(self.rect()), self.session
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(area, self.scenery.picture(self.viewpoint, self.width(), self.height()))
-        sketch = Sketch(painter, self.camera, area)
+        sketch, tags = Sketch(painter, self.camera, area), []
         self._draw_cell(sketch)
         sketch.bodies(session, self.reel.entities, self.reel.shot.stamp_ns)
         for entity in self.reel.entities:
@@ -92,7 +92,9 @@ class WorkspaceView(SceneView):
                 if session.shows(PART, BOXES):
                     ink, width = (theme.TEXT, 2) if entity.id in session.track_ids else (colour, 1.2)
                     sketch.lines(corners[_EDGES], ink, width, dashed=entity.filled)
-                    sketch.tag(entity.caption, around.left(), around.top() - 2, colour)
+                    tags.append((entity.caption, around.left(), around.top() - 2, colour))
+        for tag in tags:
+            sketch.tag(*tag)
         if self.drawing:
             sketch.path(np.reshape(self._corners + self._corners[:1], (-1, 3)), theme.DOUBT, 2)
             for number, corner in enumerate(self._corners, 1):

@@ -37,7 +37,7 @@ def test_a_swap_is_corrected_an_interval_relabelled_and_both_are_in_the_export(r
 
     user = review(swapped)
     user.press("Ctrl+E", "Return")
-    lines = [json.loads(line) for line in (tmp_path / "swapped_jsonl.jsonl").read_text().splitlines()]
+    lines = [json.loads(line) for line in (tmp_path / "swapped.jsonl").read_text().splitlines()]
     first = [one for line in lines for one in line["objects"] if one["id"] == 1]
     assert {one["center"][1] for one in first} == {-0.6}
     assert [(one["name"], one["source"]) for one in first[20]["labels"]] == [("greet <b>&", "person")]
