@@ -3,7 +3,7 @@
 PYTHON ?= $(firstword $(shell command -v python3.11; command -v python3.12) python3)
 BIN := .venv/bin
 
-.PHONY: setup demo test test-colcon lint benchmark benchmark-actions
+.PHONY: setup demo test test-colcon lint benchmark benchmark-actions benchmark-tools
 
 setup: .venv/installed
 	@$(BIN)/python -m compileall -q action_annot
@@ -28,32 +28,27 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark-actions: setup
-	$(BIN)/python benchmarks/training.py
-	$(BIN)/python benchmarks/recognition.py
-	$(BIN)/python benchmarks/recognition_from_pixels.py
-	$(BIN)/python benchmarks/prediction.py
-	$(BIN)/python benchmarks/activities.py
-	$(BIN)/python benchmarks/segmentation.py
-	$(BIN)/python benchmarks/few_shot.py
-	$(BIN)/python benchmarks/spotting.py
-	$(BIN)/python benchmarks/tool_tasks.py
-	$(BIN)/python benchmarks/pairs.py
+# Each target prints the tables of some pages of the manual: see docs/benchmarks.md.
+measure = for script in $(1); do $(BIN)/python benchmarks/$$script.py || exit; done
 
 benchmark: setup
-	$(BIN)/python benchmarks/accuracy.py
-	$(BIN)/python benchmarks/contact.py
-	$(BIN)/python benchmarks/length.py
+	$(call measure,accuracy contact length speed scaling live)
+
+benchmark-actions: setup
+	$(call measure,training recognition recognition_from_pixels prediction activities segmentation few_shot spotting tool_tasks pairs)
+
+benchmark-tools: setup
 	$(BIN)/python benchmarks/separation.py 100 101
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/live.py
+	$(call measure,review doubts exports privacy batch inputs sensor_poses knocks)
 
 .venv/installed: pyproject.toml constraints.txt setup.py CMakeLists.txt tools/system_packages.sh test/readers.txt \
 		$(wildcard cmake/* config/* launch/*.py msg/* rviz/* srv/*) action_annot/nodes/table.py
 	tools/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ros,colcon,items,dask]'
-	$(BIN)/pip install --no-deps --requirement test/readers.txt
+	$(BIN)/pip install --no-compile --constraint constraints.txt --editable '.[dev,ros,colcon,items,dask]'
+	$(BIN)/pip install --no-compile --no-deps --requirement test/readers.txt
 	-HF_HUB_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_UPDATE_CHECK=1 $(BIN)/hf download --quiet facebook/dinov2-small \
 		config.json preprocessor_config.json model.safetensors
+	@# pip would compile the libraries' bytecode on one core, and leave the other idle.
+	$(BIN)/python -m compileall -qq -j 0 -x '/tests?/' .venv/lib & $(BIN)/action-annot models > /dev/null; wait
 	touch $@
