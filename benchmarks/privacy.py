@@ -12,6 +12,7 @@ from common import DATA, annotate, heading, row, simulated
 
 from action_annot.annotation.store import Annotation
 from action_annot.export.excerpt import Excerpt
+from action_annot.export.far_field import RANGE_M as NEAR_M
 from action_annot.export.formats import FORMATS
 from action_annot.export.selection import Selection
 from action_annot.export.shots import Shot, shots_of
@@ -19,7 +20,6 @@ from action_annot.export.shots import Shot, shots_of
 HEAD_M = 0.2
 MIN_COVER = 0.6
 """Of a head's pixels. Those of one colour with their neighbours do not change when they are blurred."""
-NEAR_M = 5.5
 
 
 def blurred_parts(folder: Path) -> Iterator[tuple[int, Shot, np.ndarray]]:

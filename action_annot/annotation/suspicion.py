@@ -12,6 +12,8 @@ from action_annot.model.series import runs
 from action_annot.model.snapshot import PERSON
 from action_annot.perception.evidence import SURE
 
+UNSURE_CLASS = "little evidence that this is"
+
 _END_IN_VIEW, _END_AT_EDGE, _UNSEEN, _WEAK_SKELETON = 0.7, 0.45, 0.4, 0.35
 _LASTING_S = 0.4
 _WEAK_CONFIDENCE = 0.5
@@ -26,7 +28,7 @@ def doubts_about(track: History, rig: Rig, stamps_ns: Ints) -> list[Repair]:
 def _doubts(track: History, rig: Rig, stamps_ns: Ints) -> Iterator[tuple[int, str, float]]:
     what = "a person" if track.label == PERSON else "an object"
     if (doubt := 1 - abs(track.evidence.sum()) / SURE) > 0:
-        yield 0, f"little evidence that this is {what}", doubt
+        yield 0, f"{UNSURE_CLASS} {what}", doubt
     for index, verb in ((0, "appears"), (-1, "vanishes")):
         if track.stamps_ns[index] != stamps_ns[index]:
             is_in_view = rig.has_in_view(track.centers[index])

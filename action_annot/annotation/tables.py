@@ -77,9 +77,9 @@ class Tables:
         rows = self._query(
             "SELECT track_id, class, first_ns, last_ns FROM (SELECT track_id AS id, "
             "min(stamp_ns) AS first_ns, max(stamp_ns) AS last_ns FROM states INDEXED BY states_by_track "
-            "WHERE layer = ?1 GROUP BY 1) CROSS JOIN states "
-            "ON layer = ?1 AND stamp_ns = last_ns AND track_id = id ORDER BY 1",
-            layer,
+            "WHERE layer = ? GROUP BY 1) CROSS JOIN states "
+            "ON layer = ? AND stamp_ns = last_ns AND track_id = id ORDER BY 1",
+            *(layer, layer),
         )
         return [TrackSpan(*row) for row in rows]
 

@@ -17,7 +17,7 @@ from action_annot.perception.robot_body import bodies_of, on_robots
 from action_annot.perception.shape import Shape
 
 _HEAD_RADIUS_M = 0.2
-_BLOCK_M = 0.08
+BLOCK_M = 0.08
 """Blurring keeps one colour for so much, which is about two across a face."""
 _BOX_MARGIN_M, _BODY_MARGIN_M, _STRANGER_MARGIN_M = 0.1, 0.08, 0.08
 _BELOW_NECK_M = 0.15
@@ -168,7 +168,7 @@ def _blur_around(image: Image, camera: Camera, points: Floats, margin_m: float) 
     limits = np.array([pixels.min(axis=0), pixels.max(axis=0) + 1]).clip(0, image.shape[1::-1])
     (left, top), (right, bottom) = limits.astype(int)
     if (patch := image[top:bottom, left:right]).size:
-        block_px = max(camera.intrinsics.fx * _BLOCK_M / optical[:, 2].min(), 2)
+        block_px = max(camera.intrinsics.fx * BLOCK_M / optical[:, 2].min(), 2)
         size = [max(round(side / block_px), 1) for side in patch.shape[1::-1]]
         coarse = cv2.resize(patch, size, interpolation=cv2.INTER_AREA)
         patch[:] = cv2.resize(coarse, patch.shape[1::-1], interpolation=cv2.INTER_LINEAR)

@@ -10,14 +10,17 @@ import cv2
 from action_annot.annotation.footage import Footage
 from action_annot.annotation.prefetch import prefetched
 from action_annot.annotation.store import BACKGROUND
+from action_annot.annotation.suspicion import UNSURE_CLASS
 from action_annot.drawing.overlay import picture_of
 from action_annot.export.excerpt import Excerpt, Moment
+from action_annot.export.far_field import FarField
 from action_annot.export.privacy import Censor
 from action_annot.model.arrays import Image
 from action_annot.model.camera import Sensor
 from action_annot.model.frames import Frame
 from action_annot.model.labels import BY_MODEL
 from action_annot.model.snapshot import PERSON, Snapshot
+from action_annot.perception.background import Background
 from action_annot.perception.background_file import load_background
 from action_annot.sensors.recording import spread
 
@@ -45,7 +48,9 @@ def shots_of(
     A sensor that missed a frame set, or its colour image, has no shot in it.
     """
     with Footage(excerpt.annotation) as footage:
-        censor, suspects = _censor(excerpt, footage) if excerpt.blur else None, _suspects(excerpt)
+        background = load_background(excerpt.annotation.folder / BACKGROUND)
+        censor, suspects = _censor(excerpt, footage, background) if excerpt.blur else None, _suspects(excerpt)
+        far_fields = {one.name: FarField(one, background[one.name]) for one in excerpt.annotation.rig.sensors}
 
         def finish(job: tuple[Moment, Snapshot, list[Shot]]) -> tuple[Moment, list[Shot]]:
             moment, raw, shots = job
@@ -53,6 +58,8 @@ def shots_of(
                 final = [entity for entity in moment.everything if entity.id not in suspects]
                 for shot in shots:
                     censor.blur(shot.image, shot.sensor, shot.frame, final, raw.entities)
+                    if shot.sensor.colour:
+                        far_fields[shot.sensor.name].blur(shot.image, shot.frame, final)
             return moment, [replace(s, file=encoded(s.image, suffix)) for s in shots] if suffix else shots
 
         yield from prefetched(finish, _read(excerpt, footage, wanted))
@@ -93,15 +100,20 @@ def _read(
         yield moment, raw, shots
 
 
-def _censor(excerpt: Excerpt, footage: Footage) -> Censor:
+def _censor(excerpt: Excerpt, footage: Footage, background: Background) -> Censor:
     annotation, stamps_ns = excerpt.annotation, excerpt.annotation.stamps_ns()
     samples = footage.along([stamps_ns[index] for index in spread(len(stamps_ns), _COLOUR_SAMPLES)])
-    return Censor(load_background(annotation.folder / BACKGROUND), annotation.cell, samples)
+    return Censor(background, annotation.cell, samples)
 
 
 def _suspects(excerpt: Excerpt) -> set[int]:
     """The objects that could as well be people. They count as no track until someone has looked at them."""
-    doubted = {one.track_id for one in excerpt.annotation.repairs() if one.doubt > _MAX_TRUSTED_DOUBT}
+    repairs = excerpt.annotation.repairs()
+    doubted = {
+        one.track_id
+        for one in repairs
+        if one.doubt > _MAX_TRUSTED_DOUBT and one.reason.startswith(UNSURE_CLASS)
+    }
     return doubted & {
         track.track_id
         for track in excerpt.all_tracks.values()

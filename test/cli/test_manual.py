@@ -29,7 +29,9 @@ SHORTER = {"simulate": "--duration 1 --rate 5 --sensors 1", "train": "--steps 10
 
 def lines_of(page):
     """With what is optional left out. The graph and the window have their own tests."""
-    lines = re.findall(r"^action-annot (?!graph|review|.*--device cuda)(.*)", PAGES[page].read_text(), re.MULTILINE)
+    lines = re.findall(
+        r"^action-annot (?!graph|review|.*--device cuda)(.*)", PAGES[page].read_text(), re.MULTILINE
+    )
     return [shlex.split(re.sub(r"\[.*?\]|\.\.\.", "", line), comments=True) for line in lines]
 
 

@@ -9,13 +9,15 @@ from paper_film import CHEQUERS, TRACKS, WALL_MM, depth_of, is_blurred, write_fi
 from scenery import RIG, flat, write_urdf
 
 from action_annot.annotation.editor import Editor
-from action_annot.annotation.store import Annotation
+from action_annot.annotation.store import BACKGROUND, Annotation
+from action_annot.export.far_field import FarField
 from action_annot.export.privacy import Censor
 from action_annot.export.run import export
 from action_annot.export.selection import Selection
 from action_annot.model.cell import Cell
 from action_annot.model.frames import Frame, FrameSet
 from action_annot.perception.background import Backdrop
+from action_annot.perception.background_file import load_background
 
 HEADS = [(*TRACKS[track_id][1][55], 1.62) for track_id in (1, 2)]
 BELLY = (*TRACKS[1][1][55], 0.9)
@@ -120,13 +122,25 @@ def test_the_true_head_of_a_simulated_walker_is_blurred_in_every_image(short_wal
     truth = (short_walk / "truth.jsonl").read_text().splitlines()[15:19]
     with Annotation(annotated(short_walk)) as annotation:
         sensors = annotation.rig.sensors
+    background = load_background(annotated(short_walk) / BACKGROUND)
     for sensor in sensors:
+        is_far = FarField(sensor, background[sensor.name]).is_far.repeat(4, axis=0).repeat(4, axis=1) > 0
         for number, line in enumerate(truth):
             name = f"walker-{sensor.name}/images/frame_{number:06}.png"
             changed = np.not_equal(*(cv2.imread(str(tmp_path / blur / name)) for blur in ("True", "False")))
             head = np.array(json.loads(line)["objects"][0]["joints"]["head"])
             pixels = sensor.view.project(head + 0.12 * np.concatenate([np.eye(3), -np.eye(3)]))
-            where = np.argwhere(changed.any(axis=2))[:, ::-1]
-            assert (where.min(axis=0) < pixels).all()
-            assert (pixels < where.max(axis=0)).all()
-            assert np.ptp(where, axis=0).max() < 3 * np.ptp(pixels, axis=0).max()
+            (left, top), (right, bottom) = pixels.min(axis=0).astype(int), pixels.max(axis=0).astype(int)
+            assert changed.any(axis=2)[top:bottom, left:right].mean() > 0.9
+            near = np.argwhere(changed.any(axis=2) & ~is_far)[:, ::-1]
+            assert (np.abs(near - pixels.mean(axis=0)) < 1.5 * np.ptp(pixels, axis=0).max()).all()
+
+
+@pytest.mark.parametrize(("empty_mm", "is_hidden"), [(5000, False), (7000, True), (0, True)])
+def test_background_in_which_nobody_could_be_found_is_blurred_but_not_what_is_before_it(empty_mm, is_hidden):
+    depth_mm, image = flat(empty_mm), CHEQUERS.copy()
+    depth_mm[40:80, 60:100] = 3000
+    thing = replace(entity(3, "object", (-1, 0)), size=np.full(3, 4.0))
+    FarField(RIG.sensors[0], Backdrop(flat(empty_mm), flat(4900))).blur(image, Frame(depth_mm), [thing])
+    assert (image[:30].std() < 60) == is_hidden
+    assert (image[40:80, 60:100] == CHEQUERS[40:80, 60:100]).all()
