@@ -5,18 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from action_annot.annotation.history import History
-from action_annot.model.arrays import NS_PER_S, Ints
+from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.frames import Rig
 from action_annot.model.interval import Repair
-from action_annot.model.series import runs
+from action_annot.model.series import running_mean, runs
 from action_annot.model.snapshot import PERSON
 from action_annot.perception.evidence import SURE
 
 UNSURE_CLASS = "little evidence that this is"
 
-_END_IN_VIEW, _END_AT_EDGE, _UNSEEN, _WEAK_SKELETON = 0.7, 0.45, 0.4, 0.35
+_END_IN_VIEW, _END_AT_EDGE, _UNSEEN = 0.7, 0.45, 0.4
 _LASTING_S = 0.4
-_WEAK_CONFIDENCE = 0.5
+_UNSURE, _PER_UNSURE = 0.25, 0.5
+_JUMP_M, _PER_JUMP_M = 0.35, 0.35
 
 
 def doubts_about(track: History, rig: Rig, stamps_ns: Ints) -> list[Repair]:
@@ -37,15 +38,22 @@ def _doubts(track: History, rig: Rig, stamps_ns: Ints) -> Iterator[tuple[int, st
                 f"{what} {verb}{' in plain view' * is_in_view}",
                 _END_IN_VIEW if is_in_view else _END_AT_EDGE,
             )
-    is_weak = (
-        ~track.filled & (track.confidence.mean(axis=1) < _WEAK_CONFIDENCE) & np.isfinite(track.joints).any()
-    )
-    for mask, reason, doubt in (
-        (track.filled, f"the place of {what} is a guess", _UNSEEN),
-        (is_weak, "the skeleton is unsure", _WEAK_SKELETON),
-    ):
-        for first, last in runs(mask):
-            if track.stamps_ns[last] - track.stamps_ns[first] >= _LASTING_S * NS_PER_S:
-                yield (first + last) // 2, reason, doubt
+    for first, last in runs(track.filled):
+        if track.stamps_ns[last] - track.stamps_ns[first] >= _LASTING_S * NS_PER_S:
+            yield (first + last) // 2, f"the place of {what} is a guess", _UNSEEN
+    if np.isfinite(track.joints).any():
+        unsure = 1 - running_mean(np.where(track.filled, np.nan, track.confidence.mean(axis=1)), 2)
+        for index in _peaks(unsure, _UNSURE):
+            yield index, "the skeleton is unsure", _PER_UNSURE * unsure[index]
+    if track.label != PERSON and len(track.stamps_ns) > 2:
+        is_dense = track.stamps_ns[2:] - track.stamps_ns[:-2] < _LASTING_S * NS_PER_S
+        jumps_m = np.linalg.norm(np.diff(track.centers, 2, axis=0), axis=1) * is_dense
+        for index in _peaks(jumps_m, _JUMP_M):
+            yield index + 1, "the box of an object jumps", min(_PER_JUMP_M * jumps_m[index], _UNSEEN)
     for index in np.flatnonzero(np.diff(np.searchsorted(stamps_ns, track.stamps_ns)) > 1).tolist():
         yield index, f"{what} is lost for a while", _END_AT_EDGE
+
+
+def _peaks(values: Floats, least: float) -> list[int]:
+    """The highest of each run above a limit."""
+    return [first + int(values[first : last + 1].argmax()) for first, last in runs(values > least)]
