@@ -41,6 +41,8 @@ class ColourSkew:
         self._votes: list[Floats] = []
         is_slower = self._colour_period_ns > _MAX_SLOWER * period_ns(depth_ns)
         if is_slower:
+            during = colour_ns[(colour_ns >= depth_ns[0]) & (colour_ns <= depth_ns[-1])]
+            colour_ns = during if len(during) else colour_ns
             self._nearest_ns = middle(colour_ns - depth_ns[nearest(depth_ns, colour_ns)])
         else:
             self._nearest_ns = middle(colour_ns[nearest(colour_ns, depth_ns)] - depth_ns)

@@ -10,7 +10,7 @@ from action_annot.model.errors import BagError, CellFileError, MessageError
 from action_annot.model.limits import MAX_SENSORS
 from action_annot.sensors import topic_names
 from action_annot.sensors.cloud_lens import MIN_POINTS, readings
-from action_annot.sensors.source import Source, frame_of, is_cloud, source_of
+from action_annot.sensors.source import Source, frame_of, is_calibrated, is_cloud, source_of
 from action_annot.sensors.topic_names import info_topic, is_transport, sensor_name
 from action_annot.wire.geometry import intrinsics_from
 from action_annot.wire.images import decode_colour, decode_depth, image_kind, is_compressed
@@ -60,7 +60,7 @@ def find_sources(
 def is_telling(message: Any) -> bool:
     """False for the zeros and damage that a driver may send at its start. A later message may do better."""
     if hasattr(message, "distortion_model"):
-        return intrinsics_from(message, rectified=False).plausible
+        return is_calibrated(intrinsics_from(message, rectified=False))
     with suppress(MessageError):
         if is_cloud(message):
             return len(readings(message)[0]) >= MIN_POINTS

@@ -90,7 +90,9 @@ class LiveSensor:
         self._colours: list[Stamped] = []
         self.late = self.unpaired = 0
         self._skew: ColourSkew | None = None
-        self._studied: list[deque[Stamped]] = [deque(maxlen=_STUDIED_IMAGES) for _ in range(2)]
+        self._studied: list[deque[Stamped]] = [
+            deque(maxlen=count) for count in (_STUDIED_IMAGES, _MAX_QUEUED)
+        ]
         self._studied_ns = self._correction_ns = 0
 
     def add_depth(self, image: Stamped, last_set_ns: int) -> None:
@@ -151,6 +153,12 @@ class LiveSensor:
         if not self._source.colour_topic or (self._skew and self._skew.is_settled):
             return
         self._studied[stream].append(image)
+        # Colour that is faster than depth needs more images to reach as far back.
+        earliest_ns = (
+            min((one.stamp_ns for one in self._studied[0]), default=image.stamp_ns) - self._max_skew_ns
+        )
+        while len(self._studied[1]) > _STUDIED_IMAGES and self._studied[1][0].stamp_ns < earliest_ns:
+            self._studied[1].popleft()
         if min(map(len, self._studied)) < _STUDIED_IMAGES or image.arrival_ns < self._studied_ns + _STUDY_NS:
             return
         self._studied_ns = image.arrival_ns

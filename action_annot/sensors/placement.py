@@ -104,9 +104,18 @@ def _about_first_sensor(sources: Sequence[Source], poses: dict[str, Floats]) -> 
     return {name: to_first @ pose for name, pose in poses.items()}
 
 
+def _is_registered(source: Source) -> bool:
+    """A driver may start to align its depth after the cell file was written."""
+    colour, lens = source.colour, source.depth.intrinsics
+    if not colour or not colour.frame_id or colour.frame_id != source.depth.frame_id:
+        return False
+    own = colour.intrinsics.resized(lens.width, lens.height)
+    return bool(np.allclose((own.fx, own.fy, own.cx, own.cy), (lens.fx, lens.fy, lens.cx, lens.cy), atol=1))
+
+
 def _assemble(source: Source, pose: Floats, tree: PoseTree, entry: SensorEntry) -> tuple[Sensor, list[str]]:
     notes = []
-    if entry.depth_pose:
+    if entry.depth_pose and not _is_registered(source):
         depth_pose = entry.depth_pose.matrix()
     elif (offset := tree.pose(source.depth.frame_id, _view_frame(source))) is not None:
         depth_pose = pose @ np.linalg.inv((source.colour or source.depth).mount) @ offset @ source.depth.mount

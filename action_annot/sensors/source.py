@@ -115,7 +115,7 @@ def _depth_stream(
         lenses = (
             intrinsics_from(info, rectified=is_rectified) for info in own for is_rectified in (False, True)
         )
-        view = view_of(message, filter(_is_calibrated, lenses), override.intrinsics() if override else None)
+        view = view_of(message, filter(is_calibrated, lenses), override.intrinsics() if override else None)
         return Stream(topic, frame, view.lens, view)
     beside = info_topic(topic, infos)
     has_own_lens = override or (beside and frame_of(infos[beside]) in (frame, "") and not entry.intrinsics)
@@ -141,14 +141,14 @@ def _stream(
     elif beside := info_topic(topic, infos):
         lens = intrinsics_from(infos[beside], rectified=topic_names.names_rectified(topic))
         lens = lens if lens.width and lens.height else replace(lens, width=width, height=height)
-        if not _is_calibrated(lens):
+        if not is_calibrated(lens):
             raise MessageError("its camera_info holds no calibration; give intrinsics in the cell file")
     else:
         raise MessageError("it has no camera_info; record that, or give intrinsics in the cell file")
     return Stream(topic, frame_of(message), lens.resized(width, height))
 
 
-def _is_calibrated(lens: Intrinsics) -> bool:
+def is_calibrated(lens: Intrinsics) -> bool:
     """Also false for garbage that is finite."""
     if not (lens.plausible and 1 / _MAX_FOCAL_RATIO < lens.fx / lens.fy < _MAX_FOCAL_RATIO):
         return False

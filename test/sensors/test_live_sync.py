@@ -138,6 +138,20 @@ def test_one_wild_stamp_begins_no_epoch(offset):
     assert ([stamp for _, stamp, _ in left], synchroniser.resets) == ([0, 100, 200, 300, 500, 600], 0)
 
 
+@pytest.mark.parametrize(("depth_ms", "colour_ms"), [(33, 99), (33, 165), (99, 33)])
+def test_colour_at_another_rate_is_paired_with_the_nearest(depth_ms, colour_ms):
+    synchroniser, groups = synchroniser_of(["cam1"], colour=True), []
+    for now in range(4000):
+        for period_ms, is_depth in ((depth_ms, True), (colour_ms, False)):
+            if not now % period_ms:
+                message = SimpleNamespace(data=str(now).encode(), encoding="none", ms=now)
+                synchroniser.add("cam1", stamp(now / 1000), now * MS, message, is_depth=is_depth)
+        groups += synchroniser.due(now * MS)
+    pairs = [group.messages["cam1"] for group in groups[-8:]]
+    assert max(abs(depth.ms - colour.ms) for depth, colour in pairs) < colour_ms
+    assert synchroniser.notes() == []
+
+
 @pytest.mark.parametrize("late_ms", [0, 50])
 def test_colour_that_is_stamped_late_finds_its_depth_once_something_has_moved(late_ms):
     def late(row, _):
@@ -155,6 +169,19 @@ def test_colour_that_is_stamped_late_finds_its_depth_once_something_has_moved(la
     skews_ns = {stamp_ns(group.messages["cam1"][1]) - group.stamp_ns for group in groups[-8:]}
     assert (len(groups), skews_ns) == (48, {50 * MS})
     assert synchroniser.notes() == ["cam1 stamps colour +50 ms from depth."]
+
+
+def test_the_skew_of_colour_that_is_faster_than_depth_is_noticed():
+    synchroniser = synchroniser_of(["cam1"], colour=True)
+    rows = in_order(
+        row for row in edited(tape(1, frames=150), "/cam1/color", lambda row, _: shifted(row, 0.025))
+    )
+    depths = [row for row in rows if row.topic.endswith("image_raw") and "depth" in row.topic][::3]
+    colours = [row for row in rows if row.topic.endswith("image_raw") and "color" in row.topic]
+    for topic, log_ns, message in in_order([*depths, *colours]):
+        synchroniser.add("cam1", stamp_ns(message), log_ns - stamp(0), message, is_depth="depth" in topic)
+        list(synchroniser.due(log_ns - stamp(0)))
+    assert synchroniser.notes() == ["cam1 stamps colour +25 ms from depth."]
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=40)
