@@ -1,6 +1,7 @@
 """Reading an annotation: one folder for one recording, with SQLite inside."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -50,7 +51,7 @@ class Annotation(_Stored):
 
     def __init__(self, folder: Path) -> None:
         if not (folder / DATABASE).is_file():
-            inside = list(map(str, annotations_under(folder)))
+            inside = sorted(str(path.parent) for path in folder.glob(f"*/{DATABASE}"))
             remedy = (
                 f"Did you mean {', '.join(inside)}?" if inside else "Give a folder that `annotate` wrote."
             )
@@ -164,9 +165,11 @@ class Annotation(_Stored):
 
 
 def annotations_under(path: Path) -> list[Path]:
-    """The path if it is an annotation, or else those directly in it."""
-    return (
-        [path]
-        if (path / DATABASE).is_file()
-        else sorted(one.parent for one in path.glob(f"[!.]*/{DATABASE}"))
-    )
+    """The path if it is an annotation, or else those in it at any depth, hidden folders aside."""
+    found = []
+    for name, inner, files in os.walk(path, followlinks=True):
+        folder = Path(name)
+        is_loop = folder != path and folder.parent.resolve().is_relative_to(folder.resolve())
+        found += [folder] * (DATABASE in files)
+        inner[:] = [] if is_loop or DATABASE in files else [one for one in inner if not one.startswith(".")]
+    return sorted(found)

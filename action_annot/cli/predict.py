@@ -1,5 +1,6 @@
 """The `predict` command."""
 
+import zipfile
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +33,8 @@ def predict(
         raise OutputError(f"{output} is the clip itself. Choose another output.")
     if output.suffix.lower() != ".npz":
         raise OutputError(f"The prediction is an .npz file, and {output} is not. Choose another output.")
+    if output.exists() and not (zipfile.is_zipfile(output) and zipfile.Path(output, "radius.npy").exists()):
+        raise OutputError(f"{output} exists and is not a prediction. Choose another output.")
     predicted, radii_m = predict_clip(Forecaster(), seen, horizon)
     write_clip(output, predicted, radius=radii_m.astype("float32"))
     print(output)

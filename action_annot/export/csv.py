@@ -6,14 +6,14 @@ from action_annot.export.data_set import DataSet
 from action_annot.export.text import table
 from action_annot.model.arrays import NS_PER_S
 
-_HEADING = (
+HEADING = (
     "split recording track class kind label start_s end_s start_ns end_ns other_track other_class source "
     "reviewed start_x start_y start_z mean_x mean_y mean_z end_x end_y end_z"
 )
 
 
 def write(data_set: DataSet, path: Path) -> None:
-    with table(path, _HEADING) as add:
+    with table(path, HEADING) as add:
         for excerpt in data_set:
             classes = {track_id: track.label for track_id, track in excerpt.all_tracks.items()}
             for one in excerpt.intervals:

@@ -2,12 +2,14 @@
 
 import json
 import os
-from hashlib import sha256
+import re
+from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
 
 from action_annot.annotation.edit_log import EDITS
 from action_annot.annotation.store import BACKGROUND, DATABASE
+from action_annot.export.csv import HEADING
 from action_annot.model.errors import OutputError
 
 MANIFEST = "export.json"
@@ -15,7 +17,11 @@ MARK = "Exported by action_annot"
 """Near the start or the end of every file that has room for it."""
 
 _MARK_WITHIN = 2**20
-_BEGINNINGS = b'{"stamp_ns": ', b'{"recording": ', "\ufeffsplit,recording,track,".encode()
+_BEGINNING = re.compile(
+    rb'{("recording": ".*?", )?"stamp_ns": \d+, "objects": \[|'
+    + f"\ufeff{HEADING.replace(' ', ',')}\r?\n".encode()
+)
+_BULK = ".jpg", ".png", ".ply", ".npz", ".mp4", ".mcap"
 _BAG_METADATA = "metadata.yaml"
 _RESERVED = DATABASE, BACKGROUND, EDITS, _BAG_METADATA
 _TRUTH = "truth.jsonl"
@@ -25,7 +31,7 @@ _BAG_SUFFIXES = ".mcap", ".db3", ".bag"
 
 def check_file(path: Path, form: str, overwrite: bool) -> None:
     is_beside_data = (path.parent / DATABASE).exists() or (path.parent / _BAG_METADATA).exists()
-    is_named_like_bag = path.suffix in _BAG_SUFFIXES
+    is_named_like_bag = _is_named_like_bag(path)
     is_bag_part = is_named_like_bag and (form != "mcap" or (path.parent / _BAG_METADATA).exists())
     if is_bag_part or path.name in _RESERVED or (is_beside_data and path.name == _TRUTH):
         raise OutputError(f"{path} is named like part of an annotation or a bag. Choose another output.")
@@ -48,7 +54,7 @@ def check_folder(path: Path, overwrite: bool) -> None:
         raise OutputError(f"{path} exists and is not an export's folder. Choose another output.")
     if _fingerprint(path).encode() in (path / MANIFEST).read_bytes():
         return
-    if any(any(path.rglob(name)) for name in (DATABASE, _BAG_METADATA)):
+    if any(map(_is_data, path.rglob("*"))):
         raise OutputError(f"{path} has an annotation or a bag in it. Choose another output.")
     if not overwrite:
         raise OutputError(
@@ -63,16 +69,25 @@ def seal(folder: Path, manifest: dict[str, Any]) -> None:
     (folder / MANIFEST).write_text(json.dumps(record, indent=1, ensure_ascii=False), encoding="utf-8")
 
 
+def _is_named_like_bag(path: Path) -> bool:
+    return Path(path.name.removesuffix(".zstd").removesuffix(".active")).suffix in _BAG_SUFFIXES
+
+
+def _is_data(path: Path) -> bool:
+    is_bag = _is_named_like_bag(path) and path.is_file() and not _is_exported_file(path)
+    return is_bag or path.name in (DATABASE, _BAG_METADATA, "recording.yaml")
+
+
 def _is_exported_file(path: Path) -> bool:
     """An empty file counts, since nothing is lost."""
     with path.open("rb") as file:
         head = file.read(_MARK_WITHIN)
         file.seek(max(path.stat().st_size - _MARK_WITHIN, 0))
-        return not head or head.startswith(_BEGINNINGS) or MARK.encode() in head + file.read()
+        return not head or bool(_BEGINNING.match(head)) or MARK.encode() in head + file.read()
 
 
 def _fingerprint(folder: Path) -> str:
-    """Of the files' paths and sizes, in any order."""
+    """Of the files' paths and sizes, and the content of those that people edit, in any order."""
     total, pending = 0, [folder]
     while pending:
         for entry in os.scandir(pending.pop()):
@@ -80,5 +95,8 @@ def _fingerprint(folder: Path) -> str:
                 pending.append(Path(entry))
             elif (name := entry.path[len(str(folder)) + 1 :]) != MANIFEST:
                 text = f"{name} {entry.stat(follow_symlinks=False).st_size}"
+                if entry.is_file(follow_symlinks=False) and not name.endswith(_BULK):
+                    with Path(entry).open("rb") as file:
+                        text += file_digest(file, "sha256").hexdigest()
                 total ^= int.from_bytes(sha256(os.fsencode(text)).digest())
     return f"{total:064x}"

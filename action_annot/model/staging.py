@@ -40,6 +40,9 @@ def staged(
                 output.rename(hidden / _OLD / output.name)
             draft.replace(output)
     except OSError as error:
+        other = Path(error.filename).absolute() if isinstance(error.filename, str | Path) else None
+        if other and ".unfinished." not in str(other) and not output.absolute().is_relative_to(other):
+            raise OutputError(f"Cannot make {output}: {other}: {error.strerror}.") from error
         raise OutputError(
             f"Cannot write {output}: {error.strerror or error}. Choose another output."
         ) from error

@@ -258,3 +258,30 @@ def test_the_commands_of_the_manual(command, edited, several, tmp_path, monkeypa
         outcome = command(*shlex.split(line, comments=True))
         assert Path(outcome.out.splitlines()[-1]).exists()
     assert len(commands) == 5
+
+
+def test_a_correction_of_the_same_size_and_a_bag_in_an_exported_folder_are_kept(edited, tmp_path):
+    export(edited, "mot", output := tmp_path / "mot", MOMENT)
+    truth = next(output.rglob("gt.txt"))
+    truth.write_text(truth.read_text().replace("1", "2", 1))
+    with pytest.raises(OutputError, match="were added or changed"):
+        export(edited, "mot", output, MOMENT)
+    (output / "run.bag.active").write_text("mine")
+    with pytest.raises(OutputError, match="has an annotation or a bag in it"):
+        export(edited, "mot", output, MOMENT, overwrite=True)
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_a_file_that_only_begins_like_an_export_is_kept(edited, tmp_path, form):
+    export(edited, form, path := tmp_path / f"a.{form}")
+    path.write_text(path.read_text().replace("\n", ",notes\n", 1).replace('"objects"', '"joints"'))
+    with pytest.raises(OutputError, match="add --overwrite"):
+        export(edited, form, path)
+
+
+def test_annotations_are_found_at_any_depth(edited, tmp_path):
+    for name in ("all/a", "all/tue/b", "all/.hidden/c"):
+        shutil.copytree(edited, tmp_path / name)
+    (tmp_path / "all/tue/back").symlink_to(tmp_path / "all")
+    export(tmp_path / "all", "elan", tmp_path / "out")
+    assert sorted(path.stem for path in (tmp_path / "out").rglob("*.eaf")) == ["a", "b"]
