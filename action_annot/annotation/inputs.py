@@ -15,7 +15,7 @@ from action_annot.perception.weights import SHA256
 from action_annot.sensors.bag import bag_parts
 
 _AFTER_TRACKING = frozenset(
-    ["actions", "activities", "zones", "exits", "parked", "planes"]
+    ["actions", "activities", "zones", "exits", "parked", "planes", "meshes"]
     + [
         f"settings.{name}"
         for name in ("repair", "recognition", "prediction", "motions", "pairs", "separation")

@@ -102,8 +102,10 @@ def _for_annotation(source: Path, folder: Path, given: Options) -> Step:
 def _over(stored: Options, given: Options) -> Options:
     """What is not given stays as it is stored."""
     cell = given.cell
-    if cell.model_fields_set <= {"actions"}:
-        cell = stored.cell.with_actions(cell.actions.model, cell.actions.examples)
+    actions = stored.cell.with_actions(cell.actions.model, cell.actions.examples).actions
+    cell = (stored.cell if cell.model_fields_set <= {"actions"} else cell).with_actions(
+        actions.model, actions.examples
+    )
     background = given.background and given.background.resolve()
     stated = vars(replace(given, cell=cell, background=background))
     return replace(stored, **{name: value for name, value in stated.items() if value is not None})

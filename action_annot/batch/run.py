@@ -7,7 +7,8 @@ from contextlib import closing
 from action_annot.batch.job import Finished, Job, Outcome
 from action_annot.batch.plan import Step
 from action_annot.batch.pool import in_processes
-from action_annot.model.errors import BatchError
+from action_annot.model.errors import ActionAnnotError, BatchError
+from action_annot.model.process import OnProgress
 from action_annot.model.staging import clear_leftovers
 
 _TICKS = 1000
@@ -17,10 +18,10 @@ def carry_out(
     steps: Sequence[Step],
     processes: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: OnProgress = lambda done, total: None,
     on_done: Callable[[Outcome], None] = lambda outcome: None,
 ) -> list[Outcome]:
-    """The outcomes in the order of the steps. A single step runs in this process, and may raise."""
+    """The outcomes in the order of the steps. A single step runs in this process."""
     jobs, done = [step for step in steps if isinstance(step, Job)], dict[int, Outcome]()
 
     def report(running: float) -> None:
@@ -34,7 +35,7 @@ def carry_out(
     elif len(steps) > 1:
         finished = in_processes(jobs, processes, report)
     else:
-        finished = ((job, job.run(progress)) for job in jobs)
+        finished = ((job, _here(job, progress)) for job in jobs)
     with closing(finished):
         for job, outcome in finished:
             done[id(job)] = outcome
@@ -43,6 +44,14 @@ def carry_out(
     for output in {job.folder.parent for job in jobs}:
         clear_leftovers(output)
     return [done[id(step)] if isinstance(step, Job) else step for step in steps]
+
+
+def _here(job: Job, progress: OnProgress) -> Outcome:
+    """An error that is no refusal keeps its traceback."""
+    try:
+        return job.run(progress)
+    except ActionAnnotError as error:
+        return job.failed(str(error))
 
 
 def refuse_failures(outcomes: Sequence[Outcome]) -> None:

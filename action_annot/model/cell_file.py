@@ -23,7 +23,8 @@ _MAX_DEPTH = 8
 def load_cell(path: Path, folder: Path | None = None) -> Cell:
     """Its paths count from `folder`, or else from its own."""
     cell, lines = _load(path, Cell, folder)
-    return cell.read_from(lines)
+    # Even an empty file says something, which tells it from no file.
+    return cell.model_copy(update={"version": cell.version}).read_from(lines)
 
 
 def load_section(path: Path, kind: type[SectionT]) -> SectionT:

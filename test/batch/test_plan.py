@@ -17,6 +17,7 @@ from action_annot.annotation.writer import new_annotation
 from action_annot.batch.job import Job
 from action_annot.batch.plan import plan
 from action_annot.model.cell import Cell
+from action_annot.model.cell_file import load_cell
 
 
 @pytest.fixture(autouse=True)
@@ -157,3 +158,15 @@ def test_an_annotation_keeps_the_options_left_out_and_needs_its_bag_for_new_trac
     assert "another world_frame. That needs its bag, now gone" in reason
     bag("run", 2)
     assert batch("out/run", cell={"world_frame": "map"}, overwrite=True)["out/run"][0] == "failed"
+
+
+def test_a_cell_file_replaces_the_stored_cell_even_if_empty_and_keeps_the_stored_model():
+    shutil.copy(SHIPPED / "recogniser.onnx", model := Path("mine.onnx").absolute())
+    batch(bag("run"), cell={"actions": {"model": model}, "zones": {"dock": {"point": (1, 1)}}})
+    Path("cell.yaml").touch()
+    (job,) = plan([Path("out/run")], Path("out"), Options(load_cell(Path("cell.yaml"))))
+    assert (job.reason, job.options.cell.zones, job.options.cell.actions.model) == (
+        "changed: zones",
+        {},
+        model,
+    )
