@@ -7,7 +7,7 @@ WORKDIR /ws
 COPY . src/action_annot
 
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends python3-venv libegl1 libgl1 libgomp1 libusb-1.0-0 libx11-6 \
+ && src/action_annot/tools/system_packages.sh python3 \
  && rosdep update --rosdistro jazzy \
  && rosdep install --yes --rosdistro jazzy --from-paths src \
  && rm -rf /var/lib/apt/lists/*

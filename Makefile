@@ -32,14 +32,17 @@ lint: setup
 measure = for script in $(1); do $(BIN)/python benchmarks/$$script.py || exit; done
 
 benchmark: setup
-	$(call measure,accuracy contact length speed scaling live)
+	$(BIN)/python benchmarks/contact.py 4 --stock
+	$(BIN)/python benchmarks/contact.py 2
+	$(call measure,accuracy length speed scaling live)
 
 benchmark-actions: setup
 	$(call measure,training recognition recognition_from_pixels prediction activities segmentation few_shot spotting tool_tasks pairs)
 
 benchmark-tools: setup
 	$(BIN)/python benchmarks/separation.py 100 101
-	$(call measure,review doubts exports privacy batch inputs sensor_poses knocks)
+	$(BIN)/python benchmarks/batch.py 3
+	$(call measure,review doubts exports privacy inputs sensor_poses knocks)
 
 .venv/installed: pyproject.toml constraints.txt setup.py CMakeLists.txt tools/system_packages.sh test/readers.txt \
 		$(wildcard cmake/* config/* launch/*.py msg/* rviz/* srv/*) action_annot/nodes/table.py

@@ -2,7 +2,7 @@
 <package format="3">
   <name>action_annot</name>
   <version>0.1.0</version>
-  <description>People, objects, 3D skeletons and postures from the fixed RGB-D sensors of a robot cell</description>
+  <description>People, objects, 3D skeletons and actions from the fixed RGB-D sensors of a robot cell</description>
   <maintainer email="action_annot@example.invalid">The action_annot project</maintainer>
   <license file="LICENSE">Apache-2.0</license>
 

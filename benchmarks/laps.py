@@ -16,6 +16,7 @@ from action_annot.sensors.times import save_times
 
 
 def long_bag(bag: Path, laps: int, lap_s: int, path: Path) -> Path:
+    path.parent.mkdir(exist_ok=True)
     with Bag(bag) as source, BagWriter(path, [], tf=False) as target:
         for lap in range(laps):
             for topic, log_ns, message in source.read(

@@ -8,13 +8,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from common import COMMAND, annotate, heading, row, run, simulated
+from laps import long_bag
 from scipy.spatial.transform import Rotation
 
-from action_annot.model.arrays import NS_PER_S
 from action_annot.model.clip import Clip
 from action_annot.model.skeleton import JOINT_NAMES
-from action_annot.sensors.bag import Bag
-from action_annot.sensors.bag_writer import BagWriter
 from action_annot.sensors.clip_file import write_clip
 from action_annot.simulation.scenes import pair
 
@@ -32,19 +30,6 @@ def ring(people: int, folder: Path) -> Path:
     turns = Rotation.from_rotvec(np.outer(np.arange(people) * 2 * np.pi / people, (0, 0, 1))).as_matrix()
     path = folder / f"ring_{people}.npz"
     write_clip(path, Clip(np.einsum("pab,fjb->fpja", turns, joints), JOINT_NAMES, RATE_HZ))
-    return path
-
-
-def end_to_end(bag: Path, laps: int, path: Path) -> Path:
-    path.parent.mkdir()
-    with Bag(bag) as source, BagWriter(path, [], tf=False) as target:
-        for lap in range(laps):
-            for topic, log_ns, message in source.read(
-                source.types.keys() - ({"/tf_static"} if lap else set())
-            ):
-                if topic != "/tf_static":
-                    message.header.stamp.sec += lap * DURATION_S
-                target.write_encoded(log_ns + lap * DURATION_S * NS_PER_S, {topic: message})
     return path
 
 
@@ -73,7 +58,8 @@ def people(folder: Path) -> None:
 
 def length(folder: Path) -> None:
     bags = (
-        (laps * DURATION_S, end_to_end(walker(1), laps, folder / f"{laps}" / "laps")) for laps in (1, 4, 16)
+        (laps * DURATION_S, long_bag(walker(1), laps, DURATION_S, folder / f"{laps}" / "laps"))
+        for laps in (1, 4, 16, 60)
     )
     growth("Seconds (one walker, one sensor)", "second", bags, folder)
 

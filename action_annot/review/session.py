@@ -25,7 +25,7 @@ from action_annot.model.interval import Interval, TrackSpan
 from action_annot.model.labels import ACTION, CONTACT, PATH, POSTURE, ROLE, WRITING
 from action_annot.model.snapshot import Entity
 
-RAW, FILTERED, REPAIRED = LAYERS = "Raw", "Filtered", "Repaired"
+RAW, _, REPAIRED = LAYERS = "Raw", "Filtered", "Repaired"
 SENSOR, TRACK, KIND, PART = "sensor", "track", "kind", "part"
 CLOUD, BOXES, SKELETONS, PATHS, SENSORS, ZONES, PLANES, MESHES = PARTS = (
     *("Cloud", "Boxes", "Skeletons", "Paths"),

@@ -10,7 +10,7 @@ from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, 
 from action_annot.simulation.body import Body, Segment
 from action_annot.simulation.mesh import Mesh, cross, unit
 
-FORWARD, LEFT, UP = np.eye(3)
+LEFT, UP = np.eye(3)[1:]
 ANKLE_TO_TOE_M = 0.18
 
 
