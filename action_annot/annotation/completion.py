@@ -1,15 +1,15 @@
 """From the raw layer to a finished annotation."""
 
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from threading import Thread
 
 from action_annot.actions.repertoire import Repertoire
-from action_annot.annotation.labelling import Labeller
 from action_annot.annotation.repair import Repairer
 from action_annot.annotation.store import TIMELINE
 from action_annot.annotation.summary import Summary
 from action_annot.annotation.writer import Draft
-from action_annot.drawing.timeline import draw_timeline
 from action_annot.model.cell import Cell
 from action_annot.model.frames import Rig
 from action_annot.model.snapshot import PERSON
@@ -17,9 +17,18 @@ from action_annot.perception.scene import Scene
 from action_annot.perception.weights import SHA256
 
 
+def load_ahead() -> None:
+    """Imports what `complete` needs on another thread, which runs while the stages wait for the networks."""
+    names = "action_annot.drawing.timeline", "action_annot.annotation.labelling"
+    Thread(target=lambda: list(map(import_module, names))).start()
+
+
 def complete(
     draft: Draft, span: tuple[int, int], scene: Scene, repertoire: Repertoire, summary: Summary
 ) -> None:
+    from action_annot.annotation.labelling import Labeller
+    from action_annot.drawing.timeline import draw_timeline
+
     with summary.stage("repair") as counts:
         counts.update({"people": 0, "objects": 0})
         repairer = Repairer(draft, scene.rig, repertoire.cell.settings)

@@ -9,7 +9,7 @@ from time import perf_counter
 from action_annot.actions.repertoire import Repertoire
 from action_annot.actions.steady_postures import PostureRecogniser
 from action_annot.annotation.body_run import add_bodies
-from action_annot.annotation.completion import complete, describe
+from action_annot.annotation.completion import complete, describe, load_ahead
 from action_annot.annotation.inputs import Inputs
 from action_annot.annotation.options import Options
 from action_annot.annotation.prefetch import prefetched
@@ -81,6 +81,7 @@ def _add_images(
         scene = scene_of(recording.placement, sampler(recording), options.background, cell, network)
         save_background(draft.folder / BACKGROUND, scene.background)
         counts["sensors"] = len(scene.rig.sensors)
+    load_ahead()
     lookout = Lookout(scene)
     segmented = _segmented(recording, span, scene, lookout, cell, summary)
     for stamp_ns in _perceive(segmented, scene, cell, network, draft, summary):
