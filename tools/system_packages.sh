@@ -6,8 +6,9 @@ python=$1
 # The ROS messages are compiled, and Open3D links the libraries.
 wanted="g++ libegl1 libgl1 libgomp1 libusb-1.0-0 libx11-6"
 # For the review window, and its tests.
-wanted="$wanted fonts-dejavu-core fonts-droid-fallback libdbus-1-3 libfontconfig1 libxcb-cursor0 libxcb-icccm4"
-wanted="$wanted libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0 libxkbcommon-x11-0 xdotool xvfb"
+wanted="$wanted fonts-dejavu-core fonts-droid-fallback libdbus-1-3 libfontconfig1 libglib2.0-0 libxcb-cursor0"
+wanted="$wanted libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0"
+wanted="$wanted libwayland-cursor0 libxkbcommon-x11-0 xdotool xvfb"
 if ! command -v apt-get > /dev/null; then
   echo "There is no apt-get here. Make sure that your system's equivalents of these are installed: $wanted" >&2
   exit 0
