@@ -7,11 +7,13 @@ from importlib import import_module
 
 from action_annot.model.errors import ActionAnnotError
 from action_annot.model.process import tune_process
+from action_annot.nodes.ports import take_fresh_ports
 from action_annot.nodes.table import NODES, REFUSED
 
 
 def main(name: str) -> None:
     tune_process()
+    take_fresh_ports(name)
     stops: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         # Only noted, so that a node always stops between two frame sets.

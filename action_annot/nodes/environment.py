@@ -5,7 +5,7 @@ from pathlib import Path
 
 from action_annot.model.shared_files import shared_file
 
-_PROFILE_VARIABLES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+PROFILE_VARIABLES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 # Images are allocated and freed at every frame. These keep that memory from going back to the kernel.
 _ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "268435456"}
 
@@ -15,12 +15,9 @@ def node_environment(*, this_host_only: bool) -> dict[str, str]:
     added = {name: value for name, value in _ALLOCATOR.items() if name not in os.environ}
     if this_host_only:
         added |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
-    if (
-        not any(map(os.environ.get, _PROFILE_VARIABLES))
-        and not Path("DEFAULT_FASTRTPS_PROFILES.xml").exists()
-    ):
+    if not any(map(os.environ.get, PROFILE_VARIABLES)) and not Path("DEFAULT_FASTRTPS_PROFILES.xml").exists():
         profile = "localhost" if this_host_only or _user_stays_on_this_host() else "network"
-        added[_PROFILE_VARIABLES[0]] = str(shared_file(f"config/fastdds_{profile}.xml"))
+        added[PROFILE_VARIABLES[0]] = str(shared_file(f"config/fastdds_{profile}.xml"))
     return added
 
 
