@@ -6,12 +6,12 @@ from typing import Self
 import cv2
 import numpy as np
 
+from action_annot.drawing.clouds import GREY, colours_at
 from action_annot.model.arrays import Floats, Image, Ints, Mask
 from action_annot.model.camera import Camera, Sensor
 from action_annot.model.frames import Frame, FrameSet, Rig
 from action_annot.perception.background import Backdrop, Background, grid_points, grid_rays, on_grid
 
-_GREY = 160
 _MAX_BACKGROUND_POINTS = 110_000
 _BACKGROUND_BRIGHTNESS = 0.7
 _NORMAL_BLUR_PX = 9
@@ -93,11 +93,8 @@ class Fuser:
 
 def _colours(points: Floats, camera: Camera, image: Image | None) -> Image:
     if image is None:
-        return np.full((len(points), 3), _GREY, np.uint8)
-    pixels = np.nan_to_num(camera.project(points), copy=False, nan=-1)
-    columns, rows = (pixels + 0.5).astype(int).T
-    colours = image.reshape(-1, 3).take(rows * image.shape[1] + columns, axis=0, mode="clip")[:, ::-1]
-    return np.where(camera.intrinsics.contains(pixels)[:, None], colours, np.uint8(_GREY))
+        return np.full((len(points), 3), GREY, np.uint8)
+    return colours_at(image, camera.intrinsics, camera.project(points))[:, ::-1].copy()
 
 
 def _normals(camera: Camera, backdrop: Backdrop) -> Floats:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from action_annot.annotation.store import BACKGROUND
+from action_annot.drawing.clouds import colours_at
 from action_annot.export.data_set import DataSet
 from action_annot.export.excerpt import Excerpt, Moment
 from action_annot.export.shots import Shot, encoded, save, shots_of, shows_selected
@@ -85,8 +86,6 @@ def _points_of(entity: Entity, shot: Shot, backdrop: Backdrop) -> Floats:
 
 def _coloured(points: Floats, shot: Shot) -> Image:
     cloud, view = np.zeros(len(points), _POINT), shot.sensor.view
-    pixels = view.project(points)
-    is_seen = view.intrinsics.contains(pixels)
-    columns, rows = np.floor(pixels[is_seen] + 0.5).astype(int).T
-    cloud["place"], cloud["colour"][is_seen] = points, shot.image[rows, columns, ::-1]
+    colours = colours_at(shot.image, view.intrinsics, view.project(points), outside=0)
+    cloud["place"], cloud["colour"] = points, colours[:, ::-1]
     return cloud
