@@ -115,9 +115,6 @@ class ImageView(SceneView):
             )
             grip.new = grip.old + grip.edges * np.tile(pixel_of(now - start), 2) * scale
 
-    def forget_drag(self) -> None:
-        self._grip = None
-
     def end_drag(self) -> None:
         if grip := self._grip:
             self._grip, box = None, np.sort(grip.new.reshape(2, 2), axis=0).ravel().tolist()

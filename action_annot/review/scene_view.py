@@ -1,5 +1,7 @@
 """What the workspace view and the image view have in common."""
 
+from abc import abstractmethod
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
@@ -22,28 +24,33 @@ class SceneView(QWidget):
         self.session, self.reel = session, reel
         self.boxes: list[tuple[QRectF, Entity, str | None]] = []
         self._pressed, self._is_dragging = QPointF(), False
+        self._grip: object = None
         self.setMinimumSize(240, 180)
         (font := self.font()).setPointSizeF(0.9 * font.pointSizeF())
         self.setFont(font)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         for signal in (reel.shown, session.selected):
             signal.connect(lambda: self.update())
-        session.opened.connect(self.forget_drag)
+        session.opened.connect(self._forget_drag)
 
+    @abstractmethod
     def draw(self, painter: QPainter) -> None:
-        raise NotImplementedError
+        """Also fills `boxes`."""
 
+    @abstractmethod
     def begin_drag(self, start: QPointF, event: QMouseEvent) -> None:
-        raise NotImplementedError
+        """Sets `_grip` if the drag takes hold of a box."""
 
+    @abstractmethod
     def drag(self, start: QPointF, now: QPointF) -> None:
-        raise NotImplementedError
+        """Shows where the drag has got to, and edits nothing."""
 
+    @abstractmethod
     def end_drag(self) -> None:
-        raise NotImplementedError
+        """Makes the edit, if a box was held."""
 
-    def forget_drag(self) -> None:
-        raise NotImplementedError
+    def _forget_drag(self) -> None:
+        self._grip = None
 
     def click(self, event: QMouseEvent) -> None:
         hits = [

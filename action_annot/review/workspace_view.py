@@ -139,9 +139,6 @@ class WorkspaceView(SceneView):
         else:
             self.viewpoint = self._before.turned(-right * _RADIANS_PER_PX, down * _RADIANS_PER_PX)
 
-    def forget_drag(self) -> None:
-        self._grip = None
-
     def end_drag(self) -> None:
         if grip := self._grip:
             self._grip = None
