@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from action_annot.model.arrays import Floats, Mask
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
+from action_annot.model.proportions import typical_lengths_m
 from action_annot.model.series import nearest_known
 from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 
@@ -25,7 +26,7 @@ REACH_S = _TAPS[-1] / (2 * RATE_HZ)
 
 _FROM = np.array([Joint.PELVIS, Joint.RIGHT_SHOULDER, *SHOULDERS, *ELBOWS, *HIPS, *KNEES])
 _TO = np.array([Joint.NECK, Joint.LEFT_SHOULDER, *ELBOWS, *WRISTS, *KNEES, *ANKLES])
-_TYPICAL_M = np.array([0.5, 0.36, 0.29, 0.29, 0.25, 0.25, 0.42, 0.42, 0.41, 0.41])
+_TYPICAL_M = typical_lengths_m(zip(_FROM, _TO, strict=True))
 MOVERS = np.array([Joint.PELVIS, Joint.NECK, *ELBOWS, *WRISTS, *KNEES, *ANKLES])
 _LEFT, _RIGHT = np.array([SHOULDERS, HIPS]).T
 _OTHER_SIDE = np.array([0, 1, 3, 2, 5, 4, 7, 6, 9, 8, 10, 11, 13, 12, 15, 14, 17, 16, 19, 18])

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from action_annot.annotation.course import nearest
 from action_annot.annotation.edits import Anchor, Trace
 from action_annot.annotation.revision import NOBODY, Revision
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.errors import EditError
 from action_annot.model.snapshot import Entity
+from action_annot.model.stamps import nearest
 
 _MAX_LAG_S, _MAX_DISTANCE_M = 0.25, 0.5
 _WEIGHTS = np.repeat([1, 0.5], 3)  # Sizes vary more between runs than centres do.

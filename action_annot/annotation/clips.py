@@ -26,9 +26,9 @@ from action_annot.model.labels import (
     UNKNOWN,
     Stretch,
 )
-from action_annot.model.series import period_of
 from action_annot.model.skeleton import HAND_NAMES, JOINT_NAMES, Skeleton, straight_hands
 from action_annot.model.snapshot import PERSON, Snapshot
+from action_annot.model.stamps import period_of
 
 _NAMES = *JOINT_NAMES, *HAND_NAMES
 _MAX_BRIDGED_S, _MAX_BRIDGED_PERIODS = 0.3, 2.5

@@ -37,9 +37,3 @@ class Course:
         """One over all of it, or none if it is empty."""
         names = [label] * len(self.stamps_ns)
         return Interval.runs(track_id, kind, self.stamps_ns, self.centers, names, object_id) if names else []
-
-
-def nearest(stamps_ns: Ints, stamp_ns: int) -> int:
-    """The index of the nearest of some stamps, which are in order."""
-    after = min(int(stamps_ns.searchsorted(stamp_ns)), len(stamps_ns) - 1)
-    return after - 1 if after and stamp_ns - stamps_ns[after - 1] < stamps_ns[after] - stamp_ns else after

@@ -18,7 +18,7 @@ from action_annot.drawing.fused import FusedCloud, Fuser
 from action_annot.model.arrays import Floats
 from action_annot.model.errors import BagError, EditError
 from action_annot.model.interval import Interval, TrackSpan
-from action_annot.model.process import OnProgress
+from action_annot.model.on_progress import OnProgress
 from action_annot.model.snapshot import OBJECT
 from action_annot.perception.background_file import load_background
 from action_annot.sensors.recording import spread

@@ -7,13 +7,13 @@ import numpy as np
 
 from action_annot.annotation import edits
 from action_annot.annotation.anchoring import state_at, track_at, tracks_along
-from action_annot.annotation.course import nearest
 from action_annot.annotation.revision import NOBODY, Identity, Revision, identity
 from action_annot.model.arrays import NS_PER_S, Ints
 from action_annot.model.errors import EditError
 from action_annot.model.labels import ACTION, BY_MODEL, MOTION, POSTURE, TAUGHT, TOOL
-from action_annot.model.series import period_of, runs
+from action_annot.model.series import runs
 from action_annot.model.snapshot import PERSON
+from action_annot.model.stamps import nearest, period_of
 
 _ONE_AT_A_TIME = POSTURE, ACTION, TOOL, TAUGHT, MOTION
 _SLACK_S = 1.0

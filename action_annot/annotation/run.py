@@ -21,7 +21,7 @@ from action_annot.model.arrays import NS_PER_S
 from action_annot.model.cell import Cell
 from action_annot.model.errors import BagError
 from action_annot.model.frames import Foreground, FrameSet, Rig
-from action_annot.model.process import OnProgress
+from action_annot.model.on_progress import OnProgress
 from action_annot.perception.background_file import save_background
 from action_annot.perception.item_models import load_item_models
 from action_annot.perception.lookout import Lookout

@@ -17,7 +17,7 @@ from action_annot.export.selection import Selection
 from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell
 from action_annot.model.errors import ActionAnnotError, BatchError
-from action_annot.model.process import OnProgress
+from action_annot.model.on_progress import OnProgress
 from action_annot.model.skeleton import JOINT_NAMES
 from action_annot.training.action_recipe import Recipe
 

@@ -1,7 +1,7 @@
 """The work on one annotation, in whichever process it runs."""
 
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -12,6 +12,7 @@ from action_annot.annotation.store import Annotation
 from action_annot.annotation.summary import Summary
 from action_annot.model.device import chosen_device
 from action_annot.model.errors import ActionAnnotError, OutputError, StoreError
+from action_annot.model.on_progress import OnProgress
 
 if TYPE_CHECKING:
     from action_annot.perception.pose_network import PoseNetwork
@@ -53,7 +54,7 @@ class Job:
     inputs: Inputs | None
     source_is_bag: bool = True
 
-    def run(self, progress: Callable[[int, int], None] = lambda done, total: None) -> Outcome:
+    def run(self, progress: OnProgress = lambda done, total: None) -> Outcome:
         """Another run may do the same job before this one, or meanwhile."""
         try:
             summary = None if self._is_done() else self._work(progress)
@@ -65,7 +66,7 @@ class Job:
             losses = tuple(map(str, annotation.losses))
         return Outcome(self.source, self.folder, self.goal, self.reason, summary, losses)
 
-    def attempt(self, progress: Callable[[int, int], None] = lambda done, total: None) -> Outcome:
+    def attempt(self, progress: OnProgress = lambda done, total: None) -> Outcome:
         """Like `run`, but any error is an outcome."""
         try:
             return self.run(progress)
@@ -77,7 +78,7 @@ class Job:
     def failed(self, reason: str) -> Outcome:
         return Outcome(self.source, None, "failed", reason)
 
-    def _work(self, progress: Callable[[int, int], None]) -> Summary:
+    def _work(self, progress: OnProgress) -> Summary:
         if self.goal == "relabelled":
             from action_annot.annotation.relabelling import relabel
 

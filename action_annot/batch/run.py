@@ -8,7 +8,7 @@ from action_annot.batch.job import Finished, Job, Outcome
 from action_annot.batch.plan import Step
 from action_annot.batch.pool import in_processes
 from action_annot.model.errors import ActionAnnotError, BatchError
-from action_annot.model.process import OnProgress
+from action_annot.model.on_progress import OnProgress
 from action_annot.model.staging import clear_leftovers
 
 _TICKS = 1000

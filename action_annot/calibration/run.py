@@ -1,6 +1,6 @@
 """From a recording of a walk to every sensor's pose."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from action_annot.model.arrays import Floats
 from action_annot.model.camera import Sensor
 from action_annot.model.cell import Cell
 from action_annot.model.errors import BagError, CalibrationError, CellFileError
+from action_annot.model.on_progress import OnProgress
 from action_annot.model.transforms import LINK_FROM_OPTICAL
 from action_annot.perception.pose_network import PoseNetwork
 from action_annot.sensors.bag import Bag
@@ -63,7 +64,7 @@ def calibrate(
     path: Path,
     cell: Cell,
     network: PoseNetwork,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: OnProgress = lambda done, total: None,
 ) -> Calibration:
     """Known poses, from TF or the cell file, choose the world frame and nothing else."""
     views, unplaced = [], {}

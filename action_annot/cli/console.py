@@ -1,10 +1,12 @@
 """Progress and notes. They go to standard error, so that standard output holds results alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import Progress
+
+from action_annot.model.on_progress import OnProgress
 
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -14,7 +16,7 @@ def note(text: str) -> None:
 
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(description: str) -> Iterator[OnProgress]:
     """Gives a function to call with the work done and the total. The bar shows on terminals only."""
     columns = description.replace("[", r"\[").replace("{", "{{").replace("}", "}}")
     shown = _console.is_terminal

@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from action_annot.evaluation.errors import EvaluationError
 from action_annot.model.arrays import NS_PER_S, Floats, Mask
 from action_annot.model.snapshot import Snapshot
+from action_annot.model.stamps import nearest
 
 LONE_FRAME_TOLERANCE_S = 0.05
 
@@ -32,9 +33,7 @@ class Timeline:
         return self.stamps[0] - within_ns <= stamp_ns <= self.stamps[-1] + within_ns
 
     def nearest(self, stamp_ns: int, within_ns: int) -> Snapshot | None:
-        after = int(np.searchsorted(self._stamps, stamp_ns))
-        around = self.snapshots[max(after - 1, 0) : after + 1]
-        snapshot = min(around, key=lambda snapshot: abs(snapshot.stamp_ns - stamp_ns))
+        snapshot = self.snapshots[nearest(self._stamps, stamp_ns)]
         return snapshot if abs(snapshot.stamp_ns - stamp_ns) <= within_ns else None
 
 

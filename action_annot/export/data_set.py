@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from action_annot.annotation.footage import Footage
@@ -13,6 +13,7 @@ from action_annot.export.formats import Format
 from action_annot.export.selection import Selection
 from action_annot.export.split import split_by_recording
 from action_annot.model.errors import ExportError
+from action_annot.model.on_progress import OnProgress
 from action_annot.model.snapshot import PERSON
 
 
@@ -29,7 +30,7 @@ class DataSet:
         selection: Selection,
         shares: Sequence[float],
         blur: bool,
-        progress: Callable[[int, int], None],
+        progress: OnProgress,
     ) -> None:
         self._form, self._selection, self._blur, self._progress = form, selection, blur, progress
         self._folders, self.balance = _named(folders), Balance()

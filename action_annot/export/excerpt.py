@@ -16,8 +16,8 @@ from action_annot.model.arrays import NS_PER_S
 from action_annot.model.clip import Clip
 from action_annot.model.interval import Interval
 from action_annot.model.labels import BY_MODEL, BY_PERSON, POSTURE
-from action_annot.model.series import period_of
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
+from action_annot.model.stamps import period_of
 
 _SELECTION_DIGITS = 3
 """Times are selected as `inspect` gives them: to the millisecond."""

@@ -1,6 +1,6 @@
 """Exporting, from annotations to the finished file or folder."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib import import_module
 from importlib.metadata import version
@@ -14,6 +14,7 @@ from action_annot.export.selection import Selection
 from action_annot.export.split import DEFAULT_SHARES
 from action_annot.model.errors import ExportError, OutputError
 from action_annot.model.file_names import file_name
+from action_annot.model.on_progress import OnProgress
 from action_annot.model.staging import clear_leftovers, staged
 
 
@@ -26,7 +27,7 @@ def export(
     split: Sequence[float] = DEFAULT_SHARES,
     blur: bool = True,
     overwrite: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: OnProgress = lambda done, total: None,
 ) -> Balance:
     """Writes annotations, or folders of them, in one of `FORMATS`. The output appears whole or not at all.
 

@@ -3,10 +3,6 @@
 import atexit
 import gc
 import os
-from collections.abc import Callable
-
-OnProgress = Callable[[int, int], None]
-"""Takes the work done, and the total."""
 
 
 def tune_process() -> None:

@@ -1,14 +1,10 @@
 """Means and runs along a series of samples."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from action_annot.model.arrays import NS_PER_S, Floats, Ints, Mask
-
-_MIN_PERIOD_NS = NS_PER_S // 240
-_BURST = 8
+from action_annot.model.arrays import Floats, Ints, Mask
 
 
 def running_mean(values: Floats, each_side: int) -> Floats:
@@ -44,10 +40,3 @@ def equal_runs(values: Ints) -> list[slice]:
     """Each run of one value."""
     edges = [0, *(np.flatnonzero(np.diff(values)) + 1).tolist(), len(values)]
     return [slice(first, beyond) for first, beyond in pairwise(edges)]
-
-
-def period_of(stamps_ns: Sequence[int] | Ints) -> int:
-    """The usual one. It is taken over a few stamps at a time, since they may come in bursts."""
-    if not (step := min(_BURST, len(stamps_ns) - 1)):
-        return NS_PER_S
-    return max(int(np.median(np.subtract(stamps_ns[step:], stamps_ns[:-step])) / step), _MIN_PERIOD_NS)

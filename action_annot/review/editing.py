@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from action_annot.annotation.course import nearest
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.errors import EditError
 from action_annot.model.interval import POSTURES, Interval, TrackSpan
 from action_annot.model.labels import ACTION, ACTIONS, KINDS, MOTION, PAIRS, POSTURE, TAUGHT, TOOLS, UNKNOWN
 from action_annot.model.snapshot import OBJECT, PERSON
+from action_annot.model.stamps import nearest
 from action_annot.review.forms import Form, path_in
 from action_annot.review.session import KIND, Session
 

@@ -14,7 +14,7 @@ from action_annot.annotation.store import annotations_under
 from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell
 from action_annot.model.errors import ActionAnnotError, EditError
-from action_annot.model.process import OnProgress
+from action_annot.model.on_progress import OnProgress
 from action_annot.model.snapshot import OBJECT, PERSON
 from action_annot.review.editing import Editing
 from action_annot.review.forms import Form, path_in

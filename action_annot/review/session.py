@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from action_annot.annotation.course import Course, nearest
+from action_annot.annotation.course import Course
 from action_annot.annotation.doubts import Doubt, open_doubts
 from action_annot.annotation.editor import Editor
 from action_annot.annotation.edits import Draw
@@ -24,6 +24,7 @@ from action_annot.model.errors import ActionAnnotError, EditError, StoreError
 from action_annot.model.interval import Interval, TrackSpan
 from action_annot.model.labels import ACTION, CONTACT, PATH, POSTURE, ROLE, WRITING
 from action_annot.model.snapshot import Entity
+from action_annot.model.stamps import nearest
 
 RAW, _, REPAIRED = LAYERS = "Raw", "Filtered", "Repaired"
 SENSOR, TRACK, KIND, PART = "sensor", "track", "kind", "part"

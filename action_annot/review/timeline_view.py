@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.interval import Interval
-from action_annot.model.series import period_of
 from action_annot.model.snapshot import PERSON
+from action_annot.model.stamps import period_of
 from action_annot.review import theme
 from action_annot.review.lanes import Lane, lanes_of
 from action_annot.review.session import Session

@@ -13,6 +13,7 @@ from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.file_names import text_of
 from action_annot.model.layouts import find_joints
+from action_annot.model.proportions import typical_lengths_m
 from action_annot.model.skeleton import BONES, JOINT_NAMES, Joint
 from action_annot.model.staging import staged
 from action_annot.sensors.acclaim import parse_acclaim
@@ -22,7 +23,7 @@ SUFFIXES = ".npz", ".bvh", ".amc"
 
 _FIELDS = ("joints", "joint_names", "fps")
 _FORMAT = "A clip is an .npz file with joints (frames, people, joints, 3), joint_names and fps."
-_TYPICAL_BONES_M = np.array([0.5, 0.2, 0.18, 0.18, 0.29, 0.29, 0.25, 0.25, 0.1, 0.1, 0.42, 0.42, 0.41, 0.41])
+_TYPICAL_BONES_M = typical_lengths_m(BONES)
 _MAX_SIZE = 3.0
 # Metres, decimetres, CMU's unit, inches, centimetres and millimetres.
 _UNITS_M = np.array([1, 0.1, 0.0254 / 0.45, 0.0254, 0.01, 0.001])

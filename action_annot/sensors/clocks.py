@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from action_annot.model.arrays import NS_PER_S, Ints
+from action_annot.model.stamps import middle
 from action_annot.sensors.stream_watch import Fault
-from action_annot.sensors.times import Times, middle
+from action_annot.sensors.times import Times
 
 _CANDIDATE_CLOCKS = 50
 _MIN_RUN = 3

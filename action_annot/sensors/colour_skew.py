@@ -14,7 +14,7 @@ import numpy as np
 from action_annot.model.arrays import Floats, Image, Ints
 from action_annot.model.camera import Sensor
 from action_annot.model.errors import MessageError
-from action_annot.sensors.times import middle, nearest, period_ns
+from action_annot.model.stamps import middle, nearest, period_of
 from action_annot.wire.images import decode_colour, decode_depth
 
 _SAME_SHOT_NS = 2_000_000
@@ -37,9 +37,9 @@ class ColourSkew:
     def __init__(
         self, sensor: Sensor, depth_ns: Ints, colour_ns: Ints, max_skew_ns: int, *, is_whole: bool
     ) -> None:
-        self._sensor, self._colour_period_ns = sensor, period_ns(colour_ns)
+        self._sensor, self._colour_period_ns = sensor, period_of(colour_ns, over=1)
         self._votes: list[Floats] = []
-        is_slower = self._colour_period_ns > _MAX_SLOWER * period_ns(depth_ns)
+        is_slower = self._colour_period_ns > _MAX_SLOWER * period_of(depth_ns, over=1)
         if is_slower:
             during = colour_ns[(colour_ns >= depth_ns[0]) & (colour_ns <= depth_ns[-1])]
             colour_ns = during if len(during) else colour_ns
@@ -49,7 +49,8 @@ class ColourSkew:
         likeliest_ns = self._nearest_ns
         if is_whole and len(depth_ns) == len(colour_ns) and abs(middle(colour_ns - depth_ns)) < max_skew_ns:
             likeliest_ns = middle(colour_ns - depth_ns)
-        reach = 0 if is_slower or not self._colour_period_ns else 2 * max_skew_ns // self._colour_period_ns
+        has_pairs = min(len(depth_ns), len(colour_ns)) > 1
+        reach = 0 if is_slower or not has_pairs else 2 * max_skew_ns // self._colour_period_ns
         steps = sorted(range(-reach, reach + 1), key=abs) if abs(likeliest_ns) > _SAME_SHOT_NS else [0]
         offsets_ns = (likeliest_ns + step * self._colour_period_ns for step in steps)
         self._offsets_ns = [one for one in offsets_ns if one == likeliest_ns or abs(one) < max_skew_ns]

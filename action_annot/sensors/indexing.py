@@ -11,6 +11,7 @@ import numpy as np
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.camera import Sensor
 from action_annot.model.settings import SyncSettings
+from action_annot.model.stamps import nearest
 from action_annot.sensors.bag import Bag
 from action_annot.sensors.clocks import mend_stamps
 from action_annot.sensors.colour_skew import ColourSkew
@@ -18,7 +19,7 @@ from action_annot.sensors.cursor import Cursor
 from action_annot.sensors.source import Source
 from action_annot.sensors.stream_watch import FROZEN_REPEATS, Fault, StreamWatch
 from action_annot.sensors.sync import all_sets
-from action_annot.sensors.times import NO_ROW, Times, nearest
+from action_annot.sensors.times import NO_ROW, Times
 from action_annot.wire.geometry import stamp_ns
 
 _SKEW_LOOKS = 16
@@ -104,5 +105,5 @@ def _colour_skew(
             (int(depth.stamps_ns[row]), source.images(cursor.get(source.depth.topic, row))[0])
             for row in depth_rows[index : index + 2].tolist()
         )
-        skew.weigh(before, after, lambda at: colour_at(int(colour_rows[nearest(colour_ns, np.array(at))])))
+        skew.weigh(before, after, lambda at: colour_at(int(colour_rows[nearest(colour_ns, at)])))
     return skew

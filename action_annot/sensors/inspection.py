@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from action_annot.model.arrays import NS_PER_S, Ints
+from action_annot.model.stamps import nearest
 from action_annot.sensors.recording import Recording
 from action_annot.sensors.source import Source, Stream
 from action_annot.sensors.stream_notes import Stretch, colour_skew_ns, coverage, outages, unordered
 from action_annot.sensors.stream_watch import Fault
-from action_annot.sensors.times import Times, nearest
+from action_annot.sensors.times import Times
 
 _MAX_QUIET_DROP_SHARE = 0.05
 

@@ -17,6 +17,7 @@ from action_annot.model.camera import Sensor
 from action_annot.model.cell import Cell
 from action_annot.model.errors import BagError, CellFileError
 from action_annot.model.frames import FrameSet, RobotPoses
+from action_annot.model.stamps import nearest
 from action_annot.sensors.bag import Bag
 from action_annot.sensors.body_source import body_topic
 from action_annot.sensors.cursor import Cursor
@@ -28,7 +29,7 @@ from action_annot.sensors.robot_history import TF, TF_STATIC, RobotHistory
 from action_annot.sensors.source import Source
 from action_annot.sensors.stream_notes import delay_notes, notes_on
 from action_annot.sensors.sync import Group
-from action_annot.sensors.times import NO_ROW, Times, nearest
+from action_annot.sensors.times import NO_ROW, Times
 
 Span = tuple[int, int]
 """First and last stamp, both included."""
@@ -164,7 +165,7 @@ class Recording:
 
     def group_at(self, stamp_ns: int) -> Group:
         """The one of `groups` that is nearest to a stamp; empty if none is near."""
-        set_ns = int(self._sets_ns[nearest(self._sets_ns, np.array(stamp_ns))])
+        set_ns = int(self._sets_ns[nearest(self._sets_ns, stamp_ns)])
         is_near = abs(set_ns - stamp_ns) <= self._cell.settings.sync.max_skew_s * NS_PER_S
         robots = _LazyPoses(cache(lambda: self._robots_at(set_ns))) if self._cell.robots else {}
         return Group(stamp_ns, self._group(set_ns, self._cursor).messages if is_near else {}, robots)

@@ -7,10 +7,11 @@ from statistics import median_low
 import numpy as np
 
 from action_annot.model.arrays import NS_PER_S
+from action_annot.model.stamps import middle
 from action_annot.sensors.colour_skew import skew_notes
 from action_annot.sensors.source import Source
 from action_annot.sensors.stream_watch import Fault, stamp_notes
-from action_annot.sensors.times import NO_ROW, Times, middle, period_ns
+from action_annot.sensors.times import NO_ROW, Times
 
 Stretch = tuple[float, float]
 """Seconds from the recording's first depth image."""
@@ -25,7 +26,7 @@ def outages(times: Times, first_ns: int, duration_s: float) -> list[Stretch]:
     """The stretches in which it gives no usable image."""
     stamps_ns = times.used_ns
     edges = np.clip([0, *(stamps_ns - first_ns) / NS_PER_S, duration_s], 0, duration_s)
-    longest_s = max(_MIN_OUTAGE_S, _OUTAGE_PERIODS * period_ns(stamps_ns) / NS_PER_S)
+    longest_s = max(_MIN_OUTAGE_S, _OUTAGE_PERIODS * times.period_s)
     return [(float(edges[at]), float(edges[at + 1])) for at in np.flatnonzero(np.diff(edges) > longest_s)]
 
 
@@ -34,9 +35,8 @@ def coverage(times: Times, first_ns: int, duration_s: float) -> float:
     stamps_ns = times.used_ns
     if not (len(stamps_ns) and duration_s):
         return float(len(stamps_ns) > 0)
-    period_s = period_ns(stamps_ns) / NS_PER_S
     gaps_s = np.diff(np.clip([0, *(stamps_ns - first_ns) / NS_PER_S, duration_s], 0, duration_s))
-    return float(1 - gaps_s[gaps_s > _OUTAGE_PERIODS * period_s].sum() / duration_s)
+    return float(1 - gaps_s[gaps_s > _OUTAGE_PERIODS * times.period_s].sum() / duration_s)
 
 
 def colour_skew_ns(depth: Times, colour: Times) -> int | None:

@@ -9,7 +9,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from action_annot.model.arrays import Ints
+from action_annot.model.arrays import NS_PER_S, Ints
+from action_annot.model.stamps import period_of
 from action_annot.sensors.stream_watch import Fault
 
 NO_ROW = -1
@@ -47,22 +48,11 @@ class Times:
     def used_ns(self) -> Ints:
         return self.stamps_ns[self.used]
 
-
-def nearest(stamps_ns: Ints, wanted_ns: Ints) -> Ints:
-    """For each wanted stamp, the index of the nearest among sorted ones."""
-    after = np.minimum(np.searchsorted(stamps_ns, wanted_ns), len(stamps_ns) - 1)
-    before = np.maximum(after - 1, 0)
-    return np.where(wanted_ns - stamps_ns[before] <= stamps_ns[after] - wanted_ns, before, after)
-
-
-def middle(values: Ints) -> int:
-    """A median that is one of the values."""
-    return int(np.sort(values)[len(values) // 2])
-
-
-def period_ns(stamps_ns: Ints) -> int:
-    """Of sorted stamps; 0 for fewer than two."""
-    return middle(np.diff(stamps_ns)) if len(stamps_ns) > 1 else 0
+    @property
+    def period_s(self) -> float:
+        """Of the usable images; 0 for fewer than two."""
+        stamps_ns = self.used_ns
+        return period_of(stamps_ns, over=1) / NS_PER_S if len(stamps_ns) > 1 else 0
 
 
 def save_times(path: Path, times: Mapping[str, Times]) -> None:

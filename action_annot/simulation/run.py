@@ -3,7 +3,7 @@
 import json
 import os
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from itertools import repeat
@@ -14,6 +14,7 @@ import numpy as np
 
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.camera import Sensor
+from action_annot.model.on_progress import OnProgress
 from action_annot.model.skeleton import Joint, Skeleton
 from action_annot.model.snapshot import Entity, Snapshot
 from action_annot.model.staging import staged
@@ -36,9 +37,7 @@ START_NS = 1_760_000_000 * NS_PER_S
 FORMAT_VERSION = 1
 
 
-def simulate(
-    output: Path, options: SimulationOptions, progress: Callable[[int, int], None] | None = None
-) -> None:
+def simulate(output: Path, options: SimulationOptions, progress: OnProgress | None = None) -> None:
     """Writes the bag folder `output`, with its truth and its options. It appears only when whole."""
     if os.path.lexists(output):
         raise SimulationError(f"{output} exists already. Choose another output, or delete it.")
@@ -99,7 +98,7 @@ def _record(
     options: SimulationOptions,
     actors: Sequence[Actor],
     frames: int,
-    progress: Callable[[int, int], None] | None,
+    progress: OnProgress | None,
 ) -> None:
     sensors = simulated_sensors(options)
     room = Stage([merge([furnished_room(_random(options, "room")), *_setting(options).furniture])])

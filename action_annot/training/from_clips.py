@@ -1,12 +1,13 @@
 """Training a recogniser on clips that each show one action."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
 
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
+from action_annot.model.on_progress import OnProgress
 from action_annot.training.action_examples import Take
 from action_annot.training.action_recipe import Recipe
 from action_annot.training.action_scores import Confusion
@@ -19,7 +20,7 @@ _STEPS_PER_CLIP, _STEPS = 2, (1200, 12000)
 
 
 def train_on_clips(
-    clips: Labelled, recipe: Recipe, progress: Callable[[int, int], object] = lambda *_: None
+    clips: Labelled, recipe: Recipe, progress: OnProgress = lambda *_: None
 ) -> tuple[Trainer, Confusion | None]:
     """Also gives the result on the clips that were held out at first, if any label had one to spare."""
     if len(names := {label for label, _ in clips}) < 2:

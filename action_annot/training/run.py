@@ -7,6 +7,7 @@ from pathlib import Path
 
 from action_annot.actions.recogniser import Recogniser
 from action_annot.model.errors import OutputError, WeightsError
+from action_annot.model.on_progress import OnProgress
 from action_annot.model.staging import staged
 from action_annot.training.action_recipe import Recipe
 from action_annot.training.action_scores import Confusion
@@ -28,7 +29,7 @@ def train(
     output: Path,
     recipe: Recipe,
     test: Sequence[Path],
-    progress: Callable[[int, int], object],
+    progress: OnProgress,
     note: Callable[[str], object],
 ) -> Training:
     if _holds_a_model(output):
