@@ -92,8 +92,7 @@ def _looks(annotation: Annotation, tracks: Sequence[TrackSpan]) -> Iterator[tupl
                     one for one in annotation.snapshot(stamp_ns).entities if one.id == track.track_id
                 )
                 cloud = FusedCloud.joined(list(fuser.clouds(footage.at(stamp_ns)).values()))
-                own = (np.abs(cloud.points - entity.center) < entity.size / 2 + _PAD_M).all(axis=1)
-                own &= ~cloud.normals.any(axis=1)
+                own = entity.contains(cloud.points, _PAD_M) & ~cloud.normals.any(axis=1)
                 if own.sum() >= _MIN_POINTS:
                     spreads = np.sqrt(np.linalg.eigvalsh(np.cov(cloud.points[own].T)).clip(0))[::-1]
                     rgb = np.median(cloud.colours[own], axis=0).astype(np.float32) / 255

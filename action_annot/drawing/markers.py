@@ -1,6 +1,6 @@
 """Results as RViz markers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,12 @@ from action_annot.model.arrays import Floats
 from action_annot.model.cell import Cell
 from action_annot.model.forecast import Forecast
 from action_annot.model.skeleton import BONES, Joint, joints_of
-from action_annot.model.snapshot import Entity
+from action_annot.model.snapshot import BOX_EDGES, Entity, corners_of
 from action_annot.wire.basics import Types, xyz_message
 
 _LINE_M, _TEXT_M = 0.02, 0.18
 _TRAIL_PLACES, _TRAIL_STEP_M = 100, 0.1
 _RING = np.array([(np.cos(angle), np.sin(angle), 0) for angle in np.linspace(0, 2 * np.pi, 25)])
-_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T
-_EDGES = np.array([(a, b) for a in _CORNERS for b in _CORNERS if (b - a).sum() == np.abs(b - a).sum() == 1])
 
 
 class Trails:
@@ -68,7 +66,7 @@ def markers_for(
 
     for entity in entities:
         rgb = class_rgb(entity.label)
-        add("boxes", entity.id, kinds.LINE_LIST, rgb, entity.center + (_EDGES - 0.5) * entity.size)
+        add("boxes", entity.id, kinds.LINE_LIST, rgb, corners_of(entity.center, entity.size)[BOX_EDGES])
         if len(bones := _bones(joints_of(entity.skeleton))):
             add("skeletons", entity.id, kinds.LINE_LIST, MIDDLE_RGB, bones)
         if forecast := forecasts.get(entity.id):
@@ -91,14 +89,19 @@ def markers_for(
         text = {"text": entity.caption, "pose": pose, "scale": scale}
         add("labels", entity.id, kinds.TEXT_VIEW_FACING, MIDDLE_RGB, np.empty((0, 3)), **text)
     if workspace := cell.workspace:
-        add("zones", 0, kinds.LINE_LIST, ZONE_RGB, np.where(_EDGES, workspace.max, workspace.min))
+        add("zones", 0, kinds.LINE_LIST, ZONE_RGB, _edges(workspace.min, workspace.max))
     for number, box in enumerate(cell.parked.values(), 1):
-        add("zones", number, kinds.LINE_LIST, MIDDLE_RGB, np.where(_EDGES, box.max, box.min))
+        add("zones", number, kinds.LINE_LIST, MIDDLE_RGB, _edges(box.min, box.max))
     outlines = [(zone, ZONE_RGB) for zone in cell.zones.values()]
     outlines += [(zone, MIDDLE_RGB) for zone in cell.exits.values()]
     for number, (zone, rgb) in enumerate(outlines, 1 + len(cell.parked)):
         add("zones", number, kinds.LINE_STRIP, rgb, np.pad(zone.outline(), ((0, 0), (0, 1))))
     return types.MarkerArray(markers=markers)
+
+
+def _edges(low: Sequence[float], high: Sequence[float]) -> Floats:
+    """The ends (12, 2, 3) of those of the box between two corners."""
+    return corners_of(np.add(low, high) / 2, np.subtract(high, low))[BOX_EDGES]
 
 
 def _bones(joints: Floats) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from action_annot.export.privacy import BLOCK_M
+from action_annot.export.privacy import BLOCK_M, BOX_MARGIN_M
 from action_annot.model.arrays import Floats, Image, Mask
 from action_annot.model.camera import Sensor
 from action_annot.model.frames import Frame
@@ -13,7 +13,7 @@ from action_annot.model.snapshot import Entity
 from action_annot.perception.background import Backdrop, grid_rays, on_grid
 
 RANGE_M = 5.5
-_CELL_PX_AT_640, _BOX_MARGIN_M = 4, 0.1
+_CELL_PX_AT_640 = 4
 _SPECK = _MARGIN = np.ones((3, 3), np.uint8)
 
 
@@ -35,14 +35,13 @@ class FarField:
             return
         depth_mm, size = on_grid(frame.depth_mm, self._sensor.depth.intrinsics), image.shape[1::-1]
         points = self._points(depth_mm, (depth_mm > 0) & (depth_mm < self._backdrop.limit_mm))
-        inside = [(np.abs(points - one.center) <= one.size / 2 + _BOX_MARGIN_M).all(axis=1) for one in tracks]
-        is_front = cv2.dilate(
-            self._covered(points[np.any(inside, axis=0)] if tracks else points[:0]), _MARGIN
-        )
+        is_tracked = np.zeros(len(points), bool)
+        for track in tracks:
+            is_tracked |= track.contains(points, BOX_MARGIN_M)
+        is_front = cv2.dilate(self._covered(points[is_tracked]), _MARGIN)
         mask = cv2.resize(cv2.subtract(self.is_far, is_front), size, interpolation=cv2.INTER_NEAREST)
-        cv2.copyTo(
-            cv2.resize(cv2.resize(image, self._coarse, interpolation=cv2.INTER_AREA), size), mask, image
-        )
+        coarse = cv2.resize(image, self._coarse, interpolation=cv2.INTER_AREA)
+        cv2.copyTo(cv2.resize(coarse, size), mask, image)
 
     def _points(self, depth_mm: Image, chosen: Mask) -> Floats:
         camera = self._sensor.depth

@@ -70,8 +70,8 @@ def _label_of(excerpt: Excerpt, moment: Moment, entity: Entity) -> tuple[str, st
 
 def _points_of(entity: Entity, shot: Shot, backdrop: Backdrop) -> Floats:
     """The foreground (n, 3) in its box, at the depth image's full resolution."""
-    camera, reach_m = shot.sensor.depth, entity.size / 2 + _MARGIN_M
-    lens, corners = camera.intrinsics, camera.project(corners_of(entity.center, 2 * reach_m))
+    camera, lens = shot.sensor.depth, shot.sensor.depth.intrinsics
+    corners = camera.project(corners_of(entity.center, entity.size + 2 * _MARGIN_M))
     size = lens.width, lens.height
     # A corner behind the lens has no pixel, and the box may then fill the image.
     low = np.nan_to_num(corners.min(axis=0), nan=0).clip(0, size).astype(int)
@@ -81,7 +81,7 @@ def _points_of(entity: Entity, shot: Shot, backdrop: Backdrop) -> Floats:
     is_near = (depth_mm > 0) & (depth_mm < backdrop.limit_mm[rows // stride][:, columns // stride])
     pixels = np.argwhere(is_near)[:, ::-1] + low
     points = camera.position + camera.rays(pixels) * (depth_mm[is_near] / 1000)[:, None]
-    return points[(np.abs(points - entity.center) <= reach_m).all(axis=1)]
+    return points[entity.contains(points, _MARGIN_M)]
 
 
 def _coloured(points: Floats, shot: Shot) -> Image:

@@ -19,7 +19,7 @@ from action_annot.perception.shape import Shape
 _HEAD_RADIUS_M = 0.2
 BLOCK_M = 0.08
 """Blurring keeps one colour for so much, which is about two across a face."""
-_BOX_MARGIN_M, _BODY_MARGIN_M, _STRANGER_MARGIN_M = 0.1, 0.08, 0.08
+BOX_MARGIN_M, _BODY_MARGIN_M, _STRANGER_MARGIN_M = 0.1, 0.08, 0.08
 _BELOW_NECK_M = 0.15
 _MIN_STRANGER_M2 = 0.005
 _TOO_NEAR_M, _UNKNOWN_RANGE_M = 1.0, 2.0
@@ -58,7 +58,7 @@ class Censor:
             if (head := _head_of(person)) is not None:
                 _blur_around(image, sensor.view, head[None], _HEAD_RADIUS_M)
             else:
-                _blur_around(image, sensor.view, corners_of(person.center, person.size), _BOX_MARGIN_M)
+                _blur_around(image, sensor.view, corners_of(person.center, person.size), BOX_MARGIN_M)
         for points in strangers:
             _blur_around(image, sensor.view, points, _STRANGER_MARGIN_M)
 
@@ -131,7 +131,7 @@ def _changed(now: Image, usual: Image) -> Mask:
 def _head_of(person: Entity) -> Floats | None:
     """None if it is unknown, or has strayed from the body."""
     head = joints_of(person.skeleton)[Joint.HEAD]
-    return head if (np.abs(head - person.center) <= person.size / 2 + 2 * _HEAD_RADIUS_M).all() else None
+    return head if person.contains(head, 2 * _HEAD_RADIUS_M) else None
 
 
 def _is_same(raw: Entity, final: Entity) -> bool:
@@ -141,7 +141,7 @@ def _is_same(raw: Entity, final: Entity) -> bool:
 
 def _accounts_for(entity: Entity, points: Floats) -> Mask:
     """What is high in a person's box, and off their skeleton, may be a second head, or the true one."""
-    is_inside: Mask = (np.abs(points - entity.center) - entity.size / 2).max(axis=1) <= _BOX_MARGIN_M
+    is_inside = entity.contains(points, BOX_MARGIN_M)
     if entity.label == PERSON and _head_of(entity) is not None:
         joints = joints_of(entity.skeleton)
         is_high = is_inside & (points[:, 2] > np.fmin(*joints[[Joint.HEAD, Joint.NECK], 2]) - _BELOW_NECK_M)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from action_annot.model.arrays import Floats
+from action_annot.model.arrays import Floats, Mask
 from action_annot.model.labels import ACTION, BY_MODEL, HANDLING, PAIR, TAUGHT, TOOL, UNKNOWN, Label
 from action_annot.model.skeleton import JOINT_NAMES, Skeleton
 
@@ -17,6 +17,10 @@ _DEEDS = ACTION, TAUGHT, HANDLING, PAIR, TOOL
 
 PixelBox = tuple[int, int, int, int]
 """Left, top, right, bottom."""
+
+
+BOX_EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
+"""The ends (12, 2) of a box's edges, as indexes into `corners_of`."""
 
 
 def overlap(one: Sequence[float], other: Sequence[float], *, of_first: bool = False) -> float:
@@ -65,6 +69,10 @@ class Entity:
     @property
     def caption(self) -> str:
         return f"{self.id} {', '.join(self.actions) or self.posture or self.label}"
+
+    def contains(self, points: Floats, margin_m: float) -> Mask:
+        """Which of these points (..., 3) lie in its box, grown by a margin."""
+        return np.asarray((np.abs(points - self.center) <= self.size / 2 + margin_m).all(axis=-1))
 
     def to_json(self) -> dict[str, Any]:
         joints, confidence = {}, {}

@@ -10,7 +10,7 @@ from action_annot.drawing.colours import ZONE_RGB
 from action_annot.drawing.viewpoint import Viewpoint, at_height
 from action_annot.model.arrays import Floats
 from action_annot.model.camera import Camera
-from action_annot.model.snapshot import Entity, corners_of
+from action_annot.model.snapshot import BOX_EDGES, Entity, corners_of
 from action_annot.review import theme
 from action_annot.review.reel import Reel
 from action_annot.review.scene_view import SceneView, pixel_of, rectangle_around
@@ -18,7 +18,6 @@ from action_annot.review.scenery import Scenery
 from action_annot.review.session import BOXES, PART, PLANES, SENSOR, SENSORS, ZONES, Session
 from action_annot.review.sketch import Sketch
 
-_EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
 _RADIANS_PER_PX = 0.008
 _GRID_M, _CONE_M, _AHEAD_M = 6, 0.3, 3.0
 _HINTS = {
@@ -91,7 +90,7 @@ class WorkspaceView(SceneView):
                 self.boxes.append((around := rectangle_around(pixels), entity, None))
                 if session.shows(PART, BOXES):
                     ink, width = (theme.TEXT, 2) if entity.id in session.track_ids else (colour, 1.2)
-                    sketch.lines(corners[_EDGES], ink, width, dashed=entity.filled)
+                    sketch.lines(corners[BOX_EDGES], ink, width, dashed=entity.filled)
                     tags.append((entity.caption, around.left(), around.top() - 2, colour))
         for tag in tags:
             sketch.tag(*tag)
