@@ -1,6 +1,7 @@
 """What hindsight adds to a person: a smooth skeleton, and postures as intervals."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from action_annot.model.snapshot import PERSON, PixelBox
 _MAX_BRIDGED_S = 0.6
 _BRIDGED_CONFIDENCE = 0.15
 _JOINT_SIGMA_M, _JOINT_ACCELERATION_M2_S3 = 0.02, 2.0
-_SLIVER_M = 0.2
+_SLIVER_M, _SHOULDERS_M = 0.2, 0.35
 _STEP_M, _STEP_S, _SEAT_M = 0.5, 1.0, 0.4
 _FLESH_M, _SURELY_MORE_M = 0.2, 0.4
 
@@ -45,7 +46,7 @@ def finish(raw: History, rig: Rig, settings: Settings) -> History:
         raw,
         joints=joints,
         confidence=np.maximum(raw.confidence, _BRIDGED_CONFIDENCE) * np.isfinite(joints[..., 0]),
-        boxes=[_without_slivers(*pair, rig) for pair in zip(raw.boxes, raw.centers, strict=True)],
+        boxes=list(map(partial(_without_slivers, rig), raw.boxes, raw.centers, _least_widths_m(raw))),
         postures=[None if posture == UNKNOWN else POSTURES[posture] for posture in postures],
     )
 
@@ -98,12 +99,23 @@ def _within(box: PixelBox, pixels: Floats) -> PixelBox:
     return left, top, right, bottom
 
 
-def _without_slivers(boxes: dict[str, PixelBox], center: Floats, rig: Rig) -> dict[str, PixelBox]:
+def _least_widths_m(person: History) -> Floats:
+    """Of its boxes (n,). A glimpse below the neck, before any pose, must show more than a limb."""
+    widths_m, necks_z = np.full(len(person.stamps_ns), _SLIVER_M), person.joints[:, Joint.NECK, 2]
+    first = np.isfinite(necks_z).argmax()
+    tops_z = (person.centers + person.sizes / 2)[:first, 2]
+    widths_m[:first][tops_z < necks_z[first]] = _SHOULDERS_M
+    return widths_m
+
+
+def _without_slivers(
+    rig: Rig, boxes: dict[str, PixelBox], center: Floats, least_m: float
+) -> dict[str, PixelBox]:
     """A strip of someone who is nearly hidden is no example of a person."""
     kept = {}
     for sensor in rig.sensors:
         if box := boxes.get(sensor.name):
             metres_per_px = sensor.view.to_optical(center[None])[0, 2] / sensor.view.intrinsics.fx
-            if min(box[2] - box[0], box[3] - box[1]) * metres_per_px >= _SLIVER_M:
+            if min(box[2] - box[0], box[3] - box[1]) * metres_per_px >= least_m:
                 kept[sensor.name] = box
     return kept

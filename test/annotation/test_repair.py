@@ -153,3 +153,11 @@ def test_a_box_that_held_a_person_and_a_cart_is_parted_from_the_start(repair):
 
     person, cart = repair(scene)[1][0].entities
     assert (person.center[0], cart.center[0], cart.filled) == (pytest.approx(0, abs=0.1), 1, True)
+
+
+@pytest.mark.parametrize(("top_m", "width_px", "is_kept"), [(1, 9, False), (1, 14, True), (1.7, 9, True)])
+def test_a_first_glimpse_of_a_limb_is_no_box_of_a_person(repair, top_m, width_px, is_kept):
+    track, pose = thing(1, 0, evidence=-0.1, size=(0.3, 0.3, top_m))
+    glimpse = replace(track, boxes={"cam1": (70, 40, 70 + width_px, 80)}), pose
+    (person,) = repair(lambda t: [glimpse if t < 0.3 else body(1, 0)])[1][0].entities
+    assert (person.label, bool(person.boxes)) == ("person", is_kept)
