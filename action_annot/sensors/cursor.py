@@ -14,10 +14,14 @@ _AHEAD_PER_TOPIC = 8
 
 
 class Cursor:
-    """Reads on if a row comes soon, and seeks if not. It keeps what it passes for a while."""
+    """Reads on if a row comes soon, and seeks if not. It keeps what it passes for a while.
 
-    def __init__(self, bag: Bag, times: Mapping[str, Times], lock: Lock) -> None:
+    One that `is_sparse` seeks past every row that it skips, since reading on passes all other topics too.
+    """
+
+    def __init__(self, bag: Bag, times: Mapping[str, Times], lock: Lock, *, is_sparse: bool = False) -> None:
         self._bag, self._times, self._lock = bag, times, lock
+        self._most_skipped = 0 if is_sparse else _AHEAD_PER_TOPIC * len(times)
         self._logs_ns = np.sort(np.concatenate([one.logs_ns for one in times.values()]))
         self._reading: Iterator[Logged] = iter(())
         self._position = len(self._logs_ns) + 1
@@ -39,7 +43,7 @@ class Cursor:
         wanted_ns = int(self._times[wanted].logs_ns[wanted_row])
         position = int(np.searchsorted(self._logs_ns, wanted_ns))
         is_behind = self._next_rows.get(wanted, wanted_row + 1) > wanted_row
-        if is_behind or position - self._position > _AHEAD_PER_TOPIC * len(self._times):
+        if is_behind or position - self._position > self._most_skipped:
             self._reading, self._position = self._bag.read(list(self._times), wanted_ns), position
             self._next_rows = {
                 t: int(np.searchsorted(one.logs_ns, wanted_ns)) for t, one in self._times.items()

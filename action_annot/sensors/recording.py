@@ -153,7 +153,10 @@ class Recording:
         """Up to `count` of one sensor's frames, spread evenly. `world` overrides the robots' world frame."""
         source = next(source for source in self.sources if source.name == sensor)
         times = self.times[source.depth.topic]
-        cursors = [Cursor(self.bag, {s.topic: self.times[s.topic]}, self._lock) for s in source.streams]
+        cursors = [
+            Cursor(self.bag, {stream.topic: self.times[stream.topic]}, self._lock, is_sparse=True)
+            for stream in source.streams
+        ]
         for row in times.used[spread(len(times.used), count)].tolist():
             stamp, colour = int(times.stamps_ns[row]), None
             robots = self._robots.at(stamp, world or self.placement.frame) if self._cell.robots else {}

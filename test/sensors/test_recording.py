@@ -80,3 +80,17 @@ def test_inspection_reports_rates_drops_skew_and_the_usable_range(record):
     assert (second.depth.rate_hz, second.skew_s, second.color_skew_s) == pytest.approx((10, 0.02, 0.03))
     assert report.usable_s == pytest.approx((0.55, 2.9))
     assert "cam2 stamps colour +30 ms from depth." in report.notes
+
+
+def test_sampling_reads_only_the_images_that_it_takes(record, monkeypatch):
+    recording, stamps_ns = record(TWO), []
+    groups, read = recording.samples("cam1", 6), recording.bag.read
+    recording.span()
+
+    def noting(*arguments):
+        for logged in read(*arguments):
+            stamps_ns.append(logged.log_ns)
+            yield logged
+
+    monkeypatch.setattr(recording.bag, "read", noting)
+    assert [group.stamp_ns for group in groups] == stamps_ns
