@@ -17,7 +17,7 @@ from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.clip import Clip
 from action_annot.model.labels import PAIRS, Stretch
 from action_annot.model.pair_event import PairEvent
-from action_annot.model.pair_settings import PairSettings
+from action_annot.model.settings import PairSettings
 from action_annot.model.skeleton import JOINT_NAMES, Joint, joints_of
 from action_annot.model.snapshot import PERSON, Snapshot
 from action_annot.sensors.clip_file import labelled_clips, read_clip

@@ -30,8 +30,8 @@ from action_annot.actions.zone_times import zone_times_s
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.cell_file import load_cell
 from action_annot.model.clip import Clip
-from action_annot.model.forecast import PredictionSettings
 from action_annot.model.labels import ACTIONS, UNKNOWN, Label
+from action_annot.model.settings import PredictionSettings
 from action_annot.model.skeleton import JOINT_NAMES, Joint, Skeleton
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
 from action_annot.model.zone import Circle, Zone

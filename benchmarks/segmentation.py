@@ -14,7 +14,7 @@ from spotting import snapshots
 from action_annot.actions.proposals import MotionProposer
 from action_annot.actions.temporal_cut import LIVE_LAG_S, find_cuts
 from action_annot.model.clip import Clip
-from action_annot.model.motion_settings import MotionSettings
+from action_annot.model.settings import MotionSettings
 from action_annot.model.skeleton import HIPS, Joint
 from action_annot.sensors.clip_file import read_clip
 

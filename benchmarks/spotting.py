@@ -21,7 +21,7 @@ from action_annot.actions.temporal_cut import find_cuts
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.clip import Clip
 from action_annot.model.labels import TAUGHT, UNKNOWN, Label, Stretch
-from action_annot.model.motion_settings import MotionSettings
+from action_annot.model.settings import MotionSettings
 from action_annot.model.skeleton import Skeleton
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
 from action_annot.sensors.clip_file import read_clip

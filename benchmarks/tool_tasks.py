@@ -25,10 +25,9 @@ from action_annot.actions.trail import HANDS, RATE_HZ, trails_of
 from action_annot.annotation.store import Annotation
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.clip import Clip
-from action_annot.model.pair_settings import PairSettings
+from action_annot.model.settings import PairSettings, ToolSettings
 from action_annot.model.skeleton import JOINT_NAMES, Skeleton, straight_hands
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
-from action_annot.model.tool_settings import ToolSettings
 from action_annot.sensors.clip_file import read_clip
 
 SETTINGS = ToolSettings()

@@ -11,8 +11,8 @@ from action_annot.model.arrays import Floats, Ints
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError, WeightsError
 from action_annot.model.labels import ACTION, HANDLING, UNKNOWN, Recognition, Stretch
-from action_annot.model.recognition_settings import RecognitionSettings
 from action_annot.model.series import equal_runs
+from action_annot.model.settings import RecognitionSettings
 from action_annot.model.skeleton import JOINT_NAMES
 
 MIN_CLIP_S = 0.25

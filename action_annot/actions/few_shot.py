@@ -10,7 +10,7 @@ from action_annot.actions.spotting import spot
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import TAUGHT, Recognition, Stretch
-from action_annot.model.motion_settings import MotionSettings
+from action_annot.model.settings import MotionSettings
 from action_annot.model.skeleton import JOINT_NAMES
 
 _STREAM_PER_EXAMPLE = 2

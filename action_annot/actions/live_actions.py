@@ -10,7 +10,7 @@ from action_annot.actions.recogniser import Recogniser
 from action_annot.actions.windows import STEPS, as_windows, resample
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.labels import ACTION, HANDLING, UNKNOWN, Label
-from action_annot.model.recognition_settings import RecognitionSettings
+from action_annot.model.settings import RecognitionSettings
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
 
 _MIN_HISTORY_S, _MAX_UNSEEN_S, _MARGIN_S = 0.4, 0.5, 1.5

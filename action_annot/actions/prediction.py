@@ -10,8 +10,9 @@ from action_annot.actions.forecaster import HORIZONS_S, PATH_TIMES_S, Forecaster
 from action_annot.actions.next_action import ActionHistory, NextActions
 from action_annot.actions.zone_times import zone_times_s
 from action_annot.model.arrays import NS_PER_S, Floats
-from action_annot.model.forecast import Forecast, PredictionSettings
+from action_annot.model.forecast import Forecast
 from action_annot.model.labels import ACTIONS
+from action_annot.model.settings import PredictionSettings
 from action_annot.model.skeleton import Joint
 from action_annot.model.snapshot import PERSON, Snapshot
 from action_annot.model.zone import Zone

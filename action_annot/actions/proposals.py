@@ -14,7 +14,7 @@ from action_annot.actions.temporal_cut import LIVE_LAG_S, TemporalCut, divide, s
 from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
 from action_annot.model.labels import ACTION, MOTION, UNKNOWN, Label, Stretch
-from action_annot.model.motion_settings import MotionSettings
+from action_annot.model.settings import MotionSettings
 from action_annot.model.snapshot import Snapshot
 
 _MIN_MOTION_S = 1.5

@@ -16,7 +16,7 @@ from action_annot.actions.motion_views import trimmed, views_of
 from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
 from action_annot.model.labels import TAUGHT, Label, Stretch
-from action_annot.model.motion_settings import MotionSettings
+from action_annot.model.settings import MotionSettings
 from action_annot.model.snapshot import Snapshot
 
 _SCALES = np.repeat([0.5, 1], 10)[:, None]

@@ -11,7 +11,7 @@ from action_annot.actions.motion_embedding import BLOCK_S, SIZE, Embedder
 from action_annot.actions.motion_features import people_features
 from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
-from action_annot.model.motion_settings import MotionSettings
+from action_annot.model.settings import MotionSettings
 
 LIVE_LAG_S = 10.0
 

@@ -2,20 +2,8 @@
 
 from dataclasses import dataclass
 
-from pydantic import Field
-
 from action_annot.model.arrays import Floats
 from action_annot.model.labels import Label
-from action_annot.model.section import Section
-
-
-class PredictionSettings(Section):
-    rate_hz: float = Field(
-        default=10.0,
-        gt=0,
-        le=60,
-        description="Forecasts a second for each person. Between them, the last holds.",
-    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,7 @@
 
 from pydantic import Field
 
-from action_annot.model.forecast import PredictionSettings
-from action_annot.model.motion_settings import MotionSettings
-from action_annot.model.pair_settings import PairSettings
-from action_annot.model.recognition_settings import RecognitionSettings
 from action_annot.model.section import Section
-from action_annot.model.tool_settings import ToolSettings
 
 
 class SyncSettings(Section):
@@ -104,6 +99,67 @@ class PostureSettings(Section):
     )
     walking_speed_m_s: float = Field(
         default=0.3, gt=0, le=3, description="An upright person walks above this speed."
+    )
+
+
+class RecognitionSettings(Section):
+    min_confidence: float = Field(
+        default=0.5, ge=0, le=1, description="An action less likely than this is `unknown`."
+    )
+    min_duration_s: float = Field(
+        default=0.4, ge=0, le=10, description="Offline, shorter intervals and shorter gaps are dropped."
+    )
+    smoothing_s: float = Field(
+        default=0.2, gt=0, le=5, description="Live, the time that evidence is averaged over. More is slower."
+    )
+    rate_hz: float = Field(default=8.0, ge=0.5, le=60, description="Live, how often the network runs.")
+
+
+class PredictionSettings(Section):
+    rate_hz: float = Field(
+        default=10.0,
+        gt=0,
+        le=60,
+        description="Forecasts a second for each person. Between them, the last holds.",
+    )
+
+
+class MotionSettings(Section):
+    cut_penalty: float = Field(
+        default=0.35, gt=0, le=10, description="The evidence that a cut needs. More gives fewer cuts."
+    )
+    short_motion_s: float = Field(
+        default=4.0, ge=0.2, le=60, description="A motion shorter than this must stand out much more."
+    )
+    repeat_similarity: float = Field(
+        default=0.86, gt=0, le=1, description="Motions at least so alike get one name. At 1, none do."
+    )
+    spotting_tolerance: float = Field(
+        default=1.0, gt=0, le=3, description="Scales how far a spotted motion may be from its example."
+    )
+
+
+class ToolSettings(Section):
+    hand_range_m: float = Field(
+        default=2.5, ge=0, le=8, description="Hands this near a sensor are tracked in depth. 0 turns it off."
+    )
+    plane_range_m: float = Field(
+        default=0.35, gt=0, le=2, description="A hand this near a work plane works on it."
+    )
+    min_confidence: float = Field(
+        default=0.6, gt=0, le=1, description="A task that is less sure gets no label."
+    )
+
+
+class PairSettings(Section):
+    near_m: float = Field(
+        default=2.0, ge=0.5, le=10, description="An approach ends, and a departure starts, within this."
+    )
+    max_hand_gap_m: float = Field(
+        default=0.5,
+        ge=0.1,
+        le=1.5,
+        description="Hands further apart are not in contact, unless an item is seen to change hands.",
     )
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.camera import Sensor
 from action_annot.model.frames import FrameSet
+from action_annot.model.settings import ToolSettings
 from action_annot.model.skeleton import ELBOWS, SHOULDERS, WRISTS, Joint, Skeleton, straight_hands
-from action_annot.model.tool_settings import ToolSettings
 from action_annot.model.tracks import Poses
 from action_annot.perception.hand_blob import SEARCH_M, Others, find_blob
 from action_annot.perception.motion import transition

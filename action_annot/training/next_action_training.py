@@ -16,7 +16,7 @@ from action_annot.actions.next_action import KIND, ActionHistory, pose_features,
 from action_annot.actions.recogniser import Recogniser
 from action_annot.model.arrays import NS_PER_S, Floats, Ints
 from action_annot.model.labels import ACTIONS, UNKNOWN
-from action_annot.model.recognition_settings import RecognitionSettings
+from action_annot.model.settings import RecognitionSettings
 from action_annot.model.skeleton import Joint, Skeleton
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
 from action_annot.training.forecast_examples import Motion, as_tracked

@@ -11,7 +11,7 @@ from action_annot.actions.few_shot import recognise
 from action_annot.actions.kernel_machine import KernelMachine
 from action_annot.actions.spotting import Spotter, spot
 from action_annot.model.errors import ClipError
-from action_annot.model.motion_settings import MotionSettings
+from action_annot.model.settings import MotionSettings
 from action_annot.sensors.clip_file import read_clip, write_clip
 
 NAMES = "flap", "kick", "reach"

@@ -12,7 +12,7 @@ from action_annot.actions.trail import HANDS, trails_of
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import PAIRS, Label, Stretch
-from action_annot.model.pair_settings import PairSettings
+from action_annot.model.settings import PairSettings
 from action_annot.model.skeleton import JOINT_NAMES, WRISTS, Skeleton
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
 from action_annot.sensors.clip_file import labelled_clips, read_clip

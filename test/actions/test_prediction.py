@@ -13,8 +13,8 @@ from action_annot.cli.predict import predict
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.clip import Clip
 from action_annot.model.errors import OutputError
-from action_annot.model.forecast import PredictionSettings
 from action_annot.model.labels import ACTIONS, Label
+from action_annot.model.settings import PredictionSettings
 from action_annot.model.skeleton import JOINT_NAMES, Joint, Skeleton
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
 from action_annot.model.zone import Zone

@@ -12,7 +12,7 @@ from action_annot.actions.windows import resample
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError, WeightsError
 from action_annot.model.labels import ACTIONS, HANDLING, UNKNOWN, Label, Stretch
-from action_annot.model.recognition_settings import RecognitionSettings
+from action_annot.model.settings import RecognitionSettings
 from action_annot.model.skeleton import ANKLES, JOINT_NAMES, KNEES
 from action_annot.sensors.clip_file import labelled_clips, read_clip
 

@@ -10,7 +10,7 @@ from spotting import snapshots
 from action_annot.actions.proposals import MotionProposer
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import UNKNOWN, Label, Stretch
-from action_annot.model.motion_settings import MotionSettings
+from action_annot.model.settings import MotionSettings
 from action_annot.sensors.clip_file import write_clip
 
 

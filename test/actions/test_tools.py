@@ -14,9 +14,9 @@ from action_annot.actions.tools.tasks import TASKS, tasks_of
 from action_annot.actions.trail import trails_of
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import Label, Stretch
+from action_annot.model.settings import ToolSettings
 from action_annot.model.skeleton import Joint, Skeleton
 from action_annot.model.snapshot import PERSON, Entity, Snapshot
-from action_annot.model.tool_settings import ToolSettings
 from action_annot.model.work_plane import WorkPlane
 from action_annot.sensors.clip_file import read_clip
 from action_annot.simulation import tool_tasks

@@ -3,9 +3,8 @@ import pytest
 from scenery import stamp
 
 from action_annot.model.frames import Frame, FrameSet, Rig
-from action_annot.model.settings import BackgroundSettings
+from action_annot.model.settings import BackgroundSettings, ToolSettings
 from action_annot.model.skeleton import Skeleton
-from action_annot.model.tool_settings import ToolSettings
 from action_annot.model.tracks import Pose, Poses
 from action_annot.perception.background import Backdrop, learn_backdrop, on_grid
 from action_annot.perception.hands import HandTracker

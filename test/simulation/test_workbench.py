@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from action_annot.model.tool_settings import ToolSettings
+from action_annot.model.settings import ToolSettings
 from action_annot.simulation.handling import grip_points
 from action_annot.simulation.options import SimulationOptions
 from action_annot.simulation.run import simulated_actors, simulated_sensors

@@ -10,7 +10,7 @@ from action_annot.actions.recogniser import Recogniser
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import ACTIONS, UNKNOWN
-from action_annot.model.recognition_settings import RecognitionSettings
+from action_annot.model.settings import RecognitionSettings
 from action_annot.model.skeleton import JOINT_NAMES
 from action_annot.sensors.clip_file import write_clip
 from action_annot.simulation.puppet import FPS

@@ -7,7 +7,7 @@ from action_annot.actions.pairs.interleaving import Interleaving
 from action_annot.actions.pairs.travel import MAX_LOAD_M, joint_carries, passages
 from action_annot.actions.trail import Trail
 from action_annot.model.pair_event import PairEvent
-from action_annot.model.pair_settings import PairSettings
+from action_annot.model.settings import PairSettings
 from action_annot.model.skeleton import Joint
 
 

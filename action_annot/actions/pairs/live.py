@@ -13,7 +13,7 @@ from action_annot.actions.trail import RecentTrails, Trail
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.labels import PAIR, ROLE, Label
 from action_annot.model.pair_event import ContactForecast, PairEvent
-from action_annot.model.pair_settings import PairSettings
+from action_annot.model.settings import PairSettings
 from action_annot.model.skeleton import Joint, joints_of
 from action_annot.model.snapshot import Snapshot
 

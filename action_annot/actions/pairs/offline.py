@@ -13,7 +13,7 @@ from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import PAIR, PAIRS, ROLE, UNKNOWN, Recognition, Stretch
 from action_annot.model.pair_event import PairEvent
-from action_annot.model.pair_settings import PairSettings
+from action_annot.model.settings import PairSettings
 from action_annot.model.skeleton import Joint
 
 # People approach and depart around whatever else they do together.

@@ -11,9 +11,9 @@ from action_annot.actions.tools.tasks import MAX_SPACING_S, TASKS, Planes, may_w
 from action_annot.actions.trail import RATE_HZ, RecentTrails, Trail
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.labels import TOOL, WRITING, Label
+from action_annot.model.settings import ToolSettings
 from action_annot.model.snapshot import Snapshot
 from action_annot.model.stroke import Stroke
-from action_annot.model.tool_settings import ToolSettings
 
 _EVERY_NS = 0.45 * NS_PER_S
 _VOTES = 3

@@ -14,7 +14,7 @@ from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import TOOL, UNKNOWN, Recognition, Stretch
 from action_annot.model.series import running_mean, runs
-from action_annot.model.tool_settings import ToolSettings
+from action_annot.model.settings import ToolSettings
 from action_annot.model.work_plane import WorkPlane
 
 STRIDE = 6

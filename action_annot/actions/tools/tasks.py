@@ -10,7 +10,7 @@ from action_annot.actions.tools.features import features
 from action_annot.actions.tools.fingerprint import HAND, SHOULDER, Fingerprints
 from action_annot.model.arrays import Floats, Mask
 from action_annot.model.labels import TOOLS, UNKNOWN
-from action_annot.model.tool_settings import ToolSettings
+from action_annot.model.settings import ToolSettings
 from action_annot.model.work_plane import WorkPlane
 
 TASKS = (UNKNOWN, *TOOLS, "eat", "drink")
