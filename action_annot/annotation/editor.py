@@ -113,8 +113,10 @@ class Editor(Annotation):
     ) -> Interval:
         """It replaces what it contradicts. `object_id` is the item or the partner."""
         nowhere = 0, 0, 0  # Its places follow from the track.
-        new = Interval(track_id, kind, label, start_ns, end_ns, nowhere, nowhere, nowhere, object_id)
-        self._commit(f"Add {self._about(new := self._fitted(new))}", self._mark(None, new, source))
+        new = self._fitted(
+            Interval(track_id, kind, label, start_ns, end_ns, nowhere, nowhere, nowhere, object_id)
+        )
+        self._commit(f"Add {self._about(new)}", self._mark(None, new, source))
         return self.revision.intervals[track_id][identity(new)]
 
     def change_interval(self, interval: Interval, **fields: Any) -> Interval:
@@ -208,7 +210,7 @@ class Editor(Annotation):
 
     def _start_over(self) -> None:
         self.revision.reset()
-        self._replayed[1][:] = replay(self.revision, self.log.done)
+        self._replayed = self.revision, replay(self.revision, self.log.done)
 
     def _mark(self, old: Interval | None, new: Interval | None, source: str) -> edits.Mark:
         if old and identity(old) not in self.revision.intervals[old.track_id]:
@@ -220,18 +222,14 @@ class Editor(Annotation):
 
     def _fitted(self, interval: Interval) -> Interval:
         """Checked, and cut to its track."""
-        for value, choices in (
-            (interval.kind, KINDS),
-            (interval.label, POSTURES * (interval.kind == POSTURE)),
-        ):
-            if choices and value not in choices:
-                raise EditError(f"{value!r} is none of {', '.join(choices)}.")
+        _check_among(interval.kind, KINDS)
+        if interval.kind == POSTURE:
+            _check_among(interval.label, POSTURES)
         track_id = self._track(interval.track_id).track_id
         if interval.object_id and not may_refer(interval, self._track(interval.object_id)):
             raise EditError(f"{self._name(interval.object_id)} cannot be the item or partner of that.")
-        if not len(
-            stamps_ns := self.revision.course(track_id).between(interval.start_ns, interval.end_ns).stamps_ns
-        ):
+        stamps_ns = self.revision.course(track_id).between(interval.start_ns, interval.end_ns).stamps_ns
+        if not len(stamps_ns):
             raise EditError(f"Choose a start and a later end, with {self._name(track_id)} in view.")
         return replace(
             interval, label=_checked(interval.label), start_ns=int(stamps_ns[0]), end_ns=int(stamps_ns[-1])
@@ -287,6 +285,11 @@ class Editor(Annotation):
 
 def _entry(path: Path, keys: tuple[str, str]) -> dict[str, Any] | None:
     return load_cell(path).model_dump(mode="json", exclude_none=True)[keys[0]].get(keys[1])
+
+
+def _check_among(value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise EditError(f"{value!r} is none of {', '.join(choices)}.")
 
 
 def _checked(name: str) -> str:

@@ -10,7 +10,8 @@ from action_annot.annotation.anchoring import state_at, track_at, tracks_along
 from action_annot.annotation.revision import NOBODY, Identity, Revision, identity
 from action_annot.model.arrays import NS_PER_S, Ints
 from action_annot.model.errors import EditError
-from action_annot.model.labels import ACTION, BY_MODEL, MOTION, POSTURE, TAUGHT, TOOL
+from action_annot.model.interval import Interval
+from action_annot.model.labels import ACTION, BY_MODEL, BY_PERSON, MOTION, POSTURE, TAUGHT, TOOL
 from action_annot.model.series import runs
 from action_annot.model.snapshot import PERSON
 from action_annot.model.stamps import nearest, period_of
@@ -85,6 +86,8 @@ def _swap(revision: Revision, change: edits.Swap) -> None:
     if is_apart != (one != other):
         raise EditError("The ids do not change at that very moment now. Look at the second around it.")
     if is_apart:
+        _check_class(revision, one, other, change.stamp_ns)
+        _check_class(revision, other, one, change.stamp_ns)
         revision.hand_over({one: other, other: one}, change.stamp_ns)
 
 
@@ -93,18 +96,50 @@ def _merge(revision: Revision, change: edits.Merge) -> None:
         stamps_ns, shared_s = shared_stamps(revision, kept, other)
         if shared_s > change.shared_s + _SLACK_S:
             raise EditError(f"Tracks {kept} and {other} are there side by side now.")
+        _check_class(revision, other, kept)
+        _check_overlap(revision, other, kept, stamps_ns)
         theirs_ns = revision.course(other).stamps_ns
         for first, last in runs(~np.isin(theirs_ns, stamps_ns)):
-            start_ns, end_ns = theirs_ns[[first, last]].tolist()
-            for one in list(revision.intervals[kept].values()):
-                if one.shared_ns(start_ns, end_ns) < 0:
-                    continue
-                # It spans a gap that the other fills. What a person has said holds there too.
-                if one.reviewed:
-                    _clear(revision, other, identity(one), one.kind not in _ONE_AT_A_TIME, keep_rest=True)
-                else:
-                    revision.cut_out(one, start_ns, end_ns)
+            _fill_gap(revision, kept, other, *theirs_ns[[first, last]].tolist())
         revision.hand_over({other: kept}, skipped_ns=stamps_ns)
+
+
+def _fill_gap(revision: Revision, kept: int, other: int, start_ns: int, end_ns: int) -> None:
+    """Decides whose intervals hold in a gap of `kept` that `other` fills: those that a person vouches for."""
+    own_kinds = {one.kind for one in _made_by_person(revision, other) if one.shared_ns(start_ns, end_ns) >= 0}
+    for one in list(revision.intervals[kept].values()):
+        if one.shared_ns(start_ns, end_ns) < 0:
+            continue
+        if one.source == BY_PERSON or (one.reviewed and one.kind not in own_kinds):
+            _make_room(revision, other, identity(one))
+        else:
+            revision.cut_out(one, start_ns, end_ns)
+
+
+def _check_class(revision: Revision, giver: int, taker: int, start_ns: int = 0) -> None:
+    """An object has no intervals, so those that a person made must not be handed to one."""
+    if (track := revision.tracks[taker]).label != PERSON:
+        for one in _made_by_person(revision, giver):
+            if one.end_ns >= start_ns:
+                raise EditError(
+                    f"That would lose your {one.label!r} of track {giver}, since {track.name} is no person. "
+                    "Make it one, or delete that interval, first."
+                )
+
+
+def _check_overlap(revision: Revision, giver: int, taker: int, shared_ns: Ints) -> None:
+    """Where both are there the giver's intervals go, which must not be most of one that a person made."""
+    for one in _made_by_person(revision, giver):
+        own_ns = revision.course(giver).between(one.start_ns, one.end_ns).stamps_ns
+        if 2 * np.isin(own_ns, shared_ns).sum() > len(own_ns):
+            raise EditError(
+                f"That would lose your {one.label!r} of track {giver}, since track {taker} counts at that "
+                "time. Merge them the other way round, or delete that interval first."
+            )
+
+
+def _made_by_person(revision: Revision, track_id: int) -> list[Interval]:
+    return [one for one in revision.intervals[track_id].values() if one.source == BY_PERSON]
 
 
 def _key_frame(revision: Revision, change: edits.KeyFrame) -> None:
@@ -121,33 +156,46 @@ def _mark(revision: Revision, change: edits.Mark) -> None:
         raise EditError(f"Only people have intervals, and track {track_id} is {track.label!r}.")
     old, new = (stint and _identity(revision, stint) for stint in (change.old, change.new))
     own = revision.intervals[track_id]
-    if new and max(track.start_ns - new[2], new[3] - track.end_ns) > _SLACK_S * NS_PER_S:
+    if new and max(track.start_ns - new.start_ns, new.end_ns - track.end_ns) > _SLACK_S * NS_PER_S:
         raise EditError(f"Track {track_id} is not there for all of that time.")
     if new and new == old and new in own:
         source = own[new].source if change.source == BY_MODEL else change.source
         own[new] = replace(own[new], source=source, reviewed=True)
         return
-    made = revision.course(track_id).between(*new[2:4]).interval(track_id, *new[:2], new[4]) if new else []
-    if new and not made:
-        raise EditError(f"Track {track_id} is not there at that time.")
-    if old:
-        _clear(revision, track_id, old, alike_only=True)
     if new:
-        _clear(revision, track_id, new, alike_only=new[0] not in _ONE_AT_A_TIME, keep_rest=True)
+        course = revision.course(track_id).between(new.start_ns, new.end_ns)
+        if not (made := course.interval(track_id, new.kind, new.label, new.object_id)):
+            raise EditError(f"Track {track_id} is not there at that time.")
+    if old:
+        _remove(revision, track_id, old)
+    if new:
+        _make_room(revision, track_id, new)
         revision.add(replace(made[0], source=change.source, reviewed=True))
 
 
-def _clear(
-    revision: Revision, track_id: int, what: Identity, alike_only: bool, keep_rest: bool = False
-) -> None:
-    """Unless it is to `keep_rest`, an interval that is mostly within goes whole: its ends vary by run."""
-    kind, label, start_ns, end_ns, other_id = what
-    for one in list(revision.intervals[track_id].values()):
-        if one.kind == kind and one.shared_ns(start_ns, end_ns) >= 0:
-            if alike_only and (one.label, one.object_id) != (label, other_id):
-                continue
-            goes_whole = not keep_rest and one.is_mostly_within(start_ns, end_ns)
-            revision.cut_out(one, *((one.start_ns, one.end_ns) if goes_whole else (start_ns, end_ns)))
+def _make_room(revision: Revision, track_id: int, new: Identity) -> None:
+    """Cuts its time out of the intervals that it contradicts or repeats."""
+    for one in _meeting(revision, track_id, new):
+        if new.kind in _ONE_AT_A_TIME or _is_alike(one, new):
+            revision.cut_out(one, new.start_ns, new.end_ns)
+
+
+def _remove(revision: Revision, track_id: int, old: Identity) -> None:
+    """An interval that is mostly within it goes whole, since ends vary from run to run."""
+    for one in _meeting(revision, track_id, old):
+        if _is_alike(one, old):
+            gone = one if one.is_mostly_within(old.start_ns, old.end_ns) else old
+            revision.cut_out(one, gone.start_ns, gone.end_ns)
+
+
+def _meeting(revision: Revision, track_id: int, what: Identity) -> list[Interval]:
+    """The track's intervals of its kind that share time with it."""
+    own = revision.intervals[track_id].values()
+    return [one for one in own if one.kind == what.kind and one.shared_ns(what.start_ns, what.end_ns) >= 0]
+
+
+def _is_alike(interval: Interval, what: Identity) -> bool:
+    return (interval.label, interval.object_id) == (what.label, what.object_id)
 
 
 def _identity(revision: Revision, stint: edits.Stint) -> Identity:
@@ -156,7 +204,8 @@ def _identity(revision: Revision, stint: edits.Stint) -> Identity:
     )
     if max(start_ns - stint.start_ns, stint.end_ns - end_ns) > _SLACK_S * NS_PER_S:
         raise EditError("This result covers only a part of that time.")
-    return stint.kind, stint.label, start_ns, end_ns, track_at(revision, stint.other) if stint.other else None
+    other_id = track_at(revision, stint.other) if stint.other else None
+    return Identity(stint.kind, stint.label, start_ns, end_ns, other_id)
 
 
 def _moment_of(change: edits.Change) -> int:

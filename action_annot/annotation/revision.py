@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,17 @@ from action_annot.model.labels import BY_MODEL, BY_PERSON, HANDLING
 from action_annot.model.snapshot import PERSON, Entity
 
 NOBODY = -1
-Identity = tuple[str, str, int, int, int | None]
-"""What tells an interval from its track's others: kind, label, start, end, and the item or partner."""
+_NO_STAMPS = np.empty(0, np.int64)
+
+
+class Identity(NamedTuple):
+    """What tells an interval from its track's others."""
+
+    kind: str
+    label: str
+    start_ns: int
+    end_ns: int
+    object_id: int | None
 
 
 class Revision:
@@ -57,8 +67,9 @@ class Revision:
 
     def course(self, track_id: int) -> Course:
         if track_id not in self._courses:
-            parts = [self._automatic_course(track_id).part(slice(0 if track_id in self._owners else None))]
-            parts += [self._automatic_course(one).part(own == track_id) for one, own in self._owners.items()]
+            parts = [self._automatic_course(one).part(own == track_id) for one, own in self._owners.items()]
+            if track_id not in self._owners:
+                parts.append(self._automatic_course(track_id))
             self._courses[track_id] = Course.joined(parts)
         return self._courses[track_id]
 
@@ -70,7 +81,7 @@ class Revision:
         own = self._key_frames.get(self.owner(automatic.id, stamp_ns), KeyFrames(self.rig))
         given = own.in_world(stamp_ns, automatic).boxes[sensor] if sensor else automatic.box
         self._shifts[automatic.id, stamp_ns, sensor] = box - given
-        self._file(automatic.id, stamp_ns, sensor)
+        self._add_key_frame(automatic.id, stamp_ns, sensor)
 
     def revised(self, stamp_ns: int, automatic: Entity) -> Entity | None:
         if not (track := self.tracks.get(self.owner(automatic.id, stamp_ns))):
@@ -106,11 +117,15 @@ class Revision:
         self.tracks[self._last_id] = replace(self.tracks[like], track_id=self._last_id)
         return self._last_id
 
-    def hand_over(self, takers: Mapping[int, int], start_ns: int = 0, skipped_ns: Ints | None = None) -> None:
+    def hand_over(self, takers: Mapping[int, int], start_ns: int = 0, skipped_ns: Ints = _NO_STAMPS) -> None:
         """From a stamp on, the states and intervals of each track go to its taker, which may be NOBODY.
 
         States at `skipped_ns` are deleted.
         """
+        self._hand_over_states(takers, start_ns, skipped_ns)
+        self._hand_over_intervals(takers, start_ns, skipped_ns)
+
+    def _hand_over_states(self, takers: Mapping[int, int], start_ns: int, skipped_ns: Ints) -> None:
         origins = {origin for giver in takers for origin in np.unique(self.course(giver).origins).tolist()}
         for origin in origins:
             stamps_ns = self._automatic_course(origin).stamps_ns
@@ -118,11 +133,7 @@ class Revision:
             new = self._owners[origin] = old.copy()
             for giver, taker in takers.items():
                 given = (old == giver) & (stamps_ns >= start_ns)
-                new[given] = (
-                    taker
-                    if skipped_ns is None
-                    else np.where(np.isin(stamps_ns[given], skipped_ns), NOBODY, taker)
-                )
+                new[given] = np.where(np.isin(stamps_ns[given], skipped_ns), NOBODY, taker)
         for track_id in {*takers, *takers.values()} - {NOBODY}:
             self._courses.pop(track_id, None)
             if len(stamps_ns := self.course(track_id).stamps_ns):
@@ -134,28 +145,21 @@ class Revision:
                 del self.tracks[track_id]
         self._key_frames = {}
         for key in self._shifts:
-            self._file(*key)
+            self._add_key_frame(*key)
+
+    def _hand_over_intervals(self, takers: Mapping[int, int], start_ns: int, skipped_ns: Ints) -> None:
         for one in self._take_intervals(set(takers)):
             self._add_part(one, one.start_ns, min(one.end_ns, start_ns - 1))
             other_id = one.object_id and takers.get(one.object_id, one.object_id)
             handed = replace(one, track_id=takers.get(one.track_id, one.track_id), object_id=other_id)
-            for span in self._free(
-                handed, max(one.start_ns, start_ns), skipped_ns if one.track_id in takers else None
-            ):
+            breaks_ns = skipped_ns if one.track_id in takers else _NO_STAMPS
+            for span in _spans_between(breaks_ns, max(one.start_ns, start_ns), one.end_ns):
                 self._add_part(handed, *span)
 
-    def _file(self, origin: int, stamp_ns: int, sensor: str | None) -> None:
+    def _add_key_frame(self, origin: int, stamp_ns: int, sensor: str | None) -> None:
         """A key frame goes with its state, and corrects whichever track has that."""
         own = self._key_frames.setdefault(self.owner(origin, stamp_ns), KeyFrames(self.rig))
         own.shifts[sensor][stamp_ns] = self._shifts[origin, stamp_ns, sensor]
-
-    def _free(self, interval: Interval, start_ns: int, skipped_ns: Ints | None) -> Iterator[tuple[int, int]]:
-        """Its spans from a stamp on, between the skipped ones."""
-        if skipped_ns is not None:
-            for stamp_ns in skipped_ns[(skipped_ns >= start_ns) & (skipped_ns <= interval.end_ns)].tolist():
-                yield start_ns, stamp_ns - 1
-                start_ns = stamp_ns + 1
-        yield start_ns, interval.end_ns
 
     def _take_intervals(self, ids: set[int]) -> list[Interval]:
         """Removes those of these tracks, and those that refer to one."""
@@ -167,12 +171,14 @@ class Revision:
         ]
 
     def _add_part(self, whole: Interval, start_ns: int, end_ns: int) -> None:
-        """Unless its tracks are gone, or no longer of the classes that it needs."""
+        """Unless its tracks are gone or of the wrong class. A person's label outlives its item."""
         track, other = self.tracks.get(whole.track_id), self.tracks.get(whole.object_id or NOBODY)
         if not track or track.label != PERSON or start_ns > end_ns:
             return
         if whole.object_id and not (other and may_refer(whole, other)):
-            return
+            if whole.source != BY_PERSON:
+                return
+            whole = replace(whole, object_id=None)
         course = self.course(whole.track_id).between(start_ns, end_ns)
         for part in course.interval(whole.track_id, whole.kind, whole.label, whole.object_id):
             is_whole = identity(part) == identity(whole)
@@ -184,10 +190,18 @@ class Revision:
         return self._automatic_courses[origin]
 
 
+def _spans_between(breaks_ns: Ints, start_ns: int, end_ns: int) -> Iterator[tuple[int, int]]:
+    """The time from a start to an end, without these sorted stamps."""
+    for stamp_ns in breaks_ns[(breaks_ns >= start_ns) & (breaks_ns <= end_ns)].tolist():
+        yield start_ns, stamp_ns - 1
+        start_ns = stamp_ns + 1
+    yield start_ns, end_ns
+
+
 def may_refer(interval: Interval, other: TrackSpan) -> bool:
     """Whether that track can be its item or partner."""
     return other.track_id != interval.track_id and not (interval.kind == HANDLING and other.label == PERSON)
 
 
 def identity(interval: Interval) -> Identity:
-    return interval.kind, interval.label, interval.start_ns, interval.end_ns, interval.object_id
+    return Identity(interval.kind, interval.label, interval.start_ns, interval.end_ns, interval.object_id)

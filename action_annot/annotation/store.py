@@ -10,11 +10,11 @@ from typing import Any, Self
 
 from action_annot.annotation.course import Course
 from action_annot.annotation.edit_log import Log, read_log
-from action_annot.annotation.history import State
+from action_annot.annotation.history import History, State
 from action_annot.annotation.replay import Loss, replay
 from action_annot.annotation.revision import Revision
 from action_annot.annotation.rows import Row
-from action_annot.annotation.tables import Layer, Tables
+from action_annot.annotation.tables import LAST_NS, Layer, Tables
 from action_annot.model.cell import Cell
 from action_annot.model.errors import StoreError
 from action_annot.model.frames import Rig
@@ -121,6 +121,11 @@ class Annotation(_Stored):
 
     def course(self, track_id: int, layer: Layer = "final") -> Course:
         return self.revision.course(track_id) if layer == "final" else super().course(track_id, layer)
+
+    def history(self, layer: Layer, track_id: int, start_ns: int = 0, end_ns: int = LAST_NS) -> History:
+        if not len(self.course(track_id, layer).between(start_ns, end_ns).stamps_ns):
+            raise StoreError(f"There is no track {track_id} in {self.folder}, or not at that time.")
+        return super().history(layer, track_id, start_ns, end_ns)
 
     def _intervals_between(self, start_ns: int, end_ns: int) -> Iterable[Interval]:
         if not self.log.done:

@@ -34,15 +34,14 @@ def draw_timeline(
 
     `seconds` is the part to show. If the tracks are too many, people and then the longest are shown.
     """
-    shown = sorted(tracks, key=lambda track: (track.label != PERSON, track.start_ns - track.end_ns))[
-        :_MAX_TRACKS
-    ]
-    shown.sort(key=lambda track: (track.label != PERSON, track.track_id))
+    by_rank = sorted(tracks, key=lambda track: (track.label != PERSON, track.start_ns - track.end_ns))
+    shown = sorted(by_rank[:_MAX_TRACKS], key=lambda track: (track.label != PERSON, track.track_id))
     seconds = seconds or (0, max((span[1] - span[0]) / NS_PER_S, 0.1))
     lanes = defaultdict(list)
     for one in intervals:
         if one.label != UNKNOWN:
-            lanes[one.object_id if one.kind == HANDLING else one.track_id, one.kind].append(one)
+            # Handling shows in the item's row, if there is an item.
+            lanes[(one.kind == HANDLING and one.object_id) or one.track_id, one.kind].append(one)
     rows = [
         (track, kind)
         for track in shown
@@ -57,18 +56,15 @@ def draw_timeline(
     axes.set_xlim(seconds)
     names = []
     for row, (track, kind) in enumerate(rows):
-        if is_first := kind in (POSTURE, HANDLING):
+        if is_first := kind == POSTURE or track.label != PERSON:
             ends_s = [(stamp_ns - span[0]) / NS_PER_S for stamp_ns in (track.start_ns, track.end_ns)]
             axes.plot(ends_s, [row, row], "|-", color=_shade(class_rgb(track.label)), zorder=0.5)
-        names.append(f"{track.label} {track.track_id}" if is_first else kind)
+        names.append(track.name if is_first else kind)
         (_draw_postures if kind == POSTURE else _draw_labels)(axes, row, span, lanes[track.track_id, kind])
 
     left_out = f" ({len(shown)} of {len(tracks)} tracks)" if len(shown) < len(tracks) else ""
     axes.set_title(title + (left_out if tracks else " (nothing in view)"), loc="left", parse_math=False)
-    axes.set(
-        xlabel="seconds",
-        ylim=(max(len(rows), 1) - 0.4, -0.6),
-    )
+    axes.set(xlabel="seconds", ylim=(max(len(rows), 1) - 0.4, -0.6))
     axes.set_yticks(range(len(rows)), names, parse_math=False)
     handles = [Patch(color=_shade(rgb), label=label) for label, rgb in POSTURE_RGB.items()]
     figure.legend(handles=handles, loc="lower center", ncols=len(handles), frameon=False)

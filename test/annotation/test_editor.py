@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
 from paper_cell import at, walk, write_annotation, write_swapped
@@ -253,6 +256,15 @@ def test_a_persons_label_across_a_gap_holds_for_what_is_merged_into_it(tmp_path)
         assert labels(editor) == [(1, "inspect", 1, 7)]
 
 
+def test_a_persons_label_in_a_gap_outweighs_an_accepted_one_across_it(tmp_path):
+    tracks = {1: ("person", walk(0, 0, 3) | walk(0, 5)), 2: ("person", walk(0, 3, 5))}
+    with Editor(write_annotation(tmp_path / "a", tracks, [(1, "action", "walk", 1, 7)])) as editor:
+        editor.accept_tracks([1])
+        editor.add_interval(2, "kick", at(3), at(4))
+        editor.merge(1, 2)
+        assert labels(editor) == [(1, "walk", 1, 2.9), (1, "kick", 3, 4), (1, "walk", 5, 7)]
+
+
 def test_a_second_editor_is_refused(editor):
     with pytest.raises(StoreError, match="being edited elsewhere"):
         Editor(editor.folder)
@@ -276,3 +288,50 @@ def test_a_log_that_cannot_be_read_is_named(tmp_path, line, message):
     (write_swapped(tmp_path / "a") / EDITS).write_text(line + "\n")
     with Annotation(tmp_path / "a") as annotation, pytest.raises(StoreError, match=message):
         annotation.tracks()
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda e: e.swap(1, 3, at(4)), "object 3 is no person"),
+        (lambda e: e.swap(3, 1, at(4)), "object 3 is no person"),
+        (lambda e: e.merge(3, 1), "object 3 is no person"),
+        (lambda e: e.merge(2, 1), "track 2 counts at that time"),
+    ],
+)
+def test_an_edit_that_would_lose_a_persons_label_is_refused(editor, edit, message):
+    own = editor.add_interval(1, "inspect", at(5), at(6))
+    before = state(editor)
+    with pytest.raises(EditError, match=f"lose your 'inspect' of track 1, since {message}"):
+        edit(editor)
+    assert state(editor) == before
+    editor.delete_interval(own)
+    edit(editor)
+
+
+def test_a_swap_that_would_lose_a_persons_label_in_a_new_run_is_listed(editor):
+    editor.add_interval(1, "inspect", at(5), at(6))
+    editor.swap(1, 2, at(4))
+    tracks = {1: ("person", walk(-0.6, 0, 4) | walk(0.6, 4)), 2: ("object", walk(0.6, 0, 4) | walk(-0.6, 4))}
+    write_annotation(editor.folder, tracks, overwrite=True)
+    # As tall as a person, so that the swap finds it.
+    with closing(sqlite3.connect(editor.folder / DATABASE)) as database, database:
+        database.execute("UPDATE states SET z = 0.9, size_z = 1.8")
+    with Annotation(editor.folder) as anew:
+        assert labels(anew) == [(1, "inspect", 5, 6)]
+        assert ["lose your 'inspect'" in loss.reason for loss in anew.losses] == [True]
+
+
+@pytest.mark.parametrize("edit", [lambda e: e.delete_track(3), lambda e: e.set_class(3, "person")])
+def test_a_persons_label_outlives_its_item(editor, edit):
+    editor.add_interval(2, "push", at(2), at(4), "handling", 3)
+    edit(editor)
+    assert [(one.label, one.object_id) for one in editor.intervals("handling")] == [("push", None)]
+
+
+def test_the_history_of_a_track_that_is_not_there_is_refused(editor):
+    with pytest.raises(StoreError, match="no track 9"):
+        editor.history("raw", 9)
+    editor.delete_track(3)
+    with pytest.raises(StoreError, match="no track 3"):
+        editor.history("final", 3)
