@@ -1,10 +1,10 @@
 """Labelled cut-outs: an image and a point cloud of each track, from each frame of each sensor."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from action_annot.annotation.store import BACKGROUND
 from action_annot.drawing.clouds import colours_at
 from action_annot.export.data_set import DataSet
 from action_annot.export.excerpt import Excerpt, Moment
@@ -14,8 +14,7 @@ from action_annot.model.arrays import Floats, Image
 from action_annot.model.file_names import file_name
 from action_annot.model.labels import POSTURE, UNKNOWN
 from action_annot.model.snapshot import PERSON, Entity, corners_of
-from action_annot.perception.background import Backdrop, grid_stride
-from action_annot.perception.background_file import load_background
+from action_annot.perception.background import grid_stride
 
 _HEADING = (
     "split recording track class label source label_source reviewed sensor stamp_ns left top right bottom "
@@ -32,28 +31,33 @@ _PLY_HEADER = (
 def write(data_set: DataSet, root: Path) -> None:
     with table(root / "index.csv", _HEADING) as add:
         for excerpt in data_set:
-            parent, background = data_set.folder_for(excerpt, root), None
+            parent = data_set.folder_for(excerpt, root)
             for moment, shots in shots_of(excerpt, wanted=shows_selected):
-                background = background or load_background(excerpt.annotation.folder / BACKGROUND)
-                for entity in moment.snapshot.entities:
-                    label, label_source = _label_of(excerpt, moment, entity)
-                    folder = parent / file_name(entity.label) / file_name(label)
-                    is_reviewed, stamp_ns = excerpt.tracks[entity.id].reviewed, moment.snapshot.stamp_ns
-                    for shot in shots:
-                        sensor = shot.sensor.name
-                        left, top, right, bottom = box = entity.boxes.get(sensor, (0, 0, 0, 0))
-                        if not (patch := shot.image[max(top, 0) : bottom, max(left, 0) : right]).size:
-                            continue
-                        stem = f"{file_name(excerpt.name)}-{entity.id}-{file_name(sensor)}-{stamp_ns}"
-                        image, cloud = folder / f"{stem}.jpg", folder / f"{stem}.ply"
-                        save(image, encoded(patch, ".jpg"))
-                        points = _coloured(_points_of(entity, shot, background[sensor]), shot)
-                        cloud.write_bytes(_PLY_HEADER.format(len(points)).encode() + points.tobytes())
-                        add(
-                            *(excerpt.part, excerpt.name, entity.id, entity.label, label, entity.source),
-                            *(label_source, int(is_reviewed), sensor, stamp_ns, *box, len(points)),
-                            *(path.relative_to(root).as_posix() for path in (image, cloud)),
-                        )
+                for row, paths in _save_patches(excerpt, moment, shots, parent):
+                    add(*row, *(path.relative_to(root).as_posix() for path in paths))
+
+
+def _save_patches(
+    excerpt: Excerpt, moment: Moment, shots: list[Shot], parent: Path
+) -> Iterator[tuple[tuple[object, ...], tuple[Path, Path]]]:
+    """Gives for each its row of the index, and the paths of its image and its cloud."""
+    for entity in moment.snapshot.entities:
+        label, label_source = _label_of(excerpt, moment, entity)
+        folder = parent / file_name(entity.label) / file_name(label)
+        track = excerpt.part, excerpt.name, entity.id, entity.label
+        is_reviewed, stamp_ns = excerpt.tracks[entity.id].reviewed, moment.snapshot.stamp_ns
+        about = label, entity.source, label_source, int(is_reviewed)
+        for shot in shots:
+            sensor = shot.sensor.name
+            left, top, right, bottom = box = entity.boxes.get(sensor, (0, 0, 0, 0))
+            if not (patch := shot.image[max(top, 0) : bottom, max(left, 0) : right]).size:
+                continue
+            stem = f"{file_name(excerpt.name)}-{entity.id}-{file_name(sensor)}-{stamp_ns}"
+            image, cloud = folder / f"{stem}.jpg", folder / f"{stem}.ply"
+            save(image, encoded(patch, ".jpg"))
+            points = _coloured(_points_of(entity, shot), shot)
+            cloud.write_bytes(_PLY_HEADER.format(len(points)).encode() + points.tobytes())
+            yield (*track, *about, sensor, stamp_ns, *box, len(points)), (image, cloud)
 
 
 def _label_of(excerpt: Excerpt, moment: Moment, entity: Entity) -> tuple[str, str]:
@@ -68,7 +72,7 @@ def _label_of(excerpt: Excerpt, moment: Moment, entity: Entity) -> tuple[str, st
     return (held[0].label, held[0].source) if held else (UNKNOWN, entity.source)
 
 
-def _points_of(entity: Entity, shot: Shot, backdrop: Backdrop) -> Floats:
+def _points_of(entity: Entity, shot: Shot) -> Floats:
     """The foreground (n, 3) in its box, at the depth image's full resolution."""
     camera, lens = shot.sensor.depth, shot.sensor.depth.intrinsics
     corners = camera.project(corners_of(entity.center, entity.size + 2 * _MARGIN_M))
@@ -78,7 +82,7 @@ def _points_of(entity: Entity, shot: Shot, backdrop: Backdrop) -> Floats:
     high = np.nan_to_num(corners.max(axis=0) + 1, nan=max(size)).clip(0, size).astype(int)
     rows, columns, stride = np.arange(low[1], high[1]), np.arange(low[0], high[0]), grid_stride(lens)
     depth_mm = shot.frame.depth_mm[low[1] : high[1], low[0] : high[0]]
-    is_near = (depth_mm > 0) & (depth_mm < backdrop.limit_mm[rows // stride][:, columns // stride])
+    is_near = (depth_mm > 0) & (depth_mm < shot.backdrop.limit_mm[rows // stride][:, columns // stride])
     pixels = np.argwhere(is_near)[:, ::-1] + low
     points = camera.position + camera.rays(pixels) * (depth_mm[is_near] / 1000)[:, None]
     return points[entity.contains(points, _MARGIN_M)]

@@ -46,11 +46,11 @@ class Censor:
         self._usual = {name: np.median(own, axis=0).astype(np.uint8) for name, own in thumbnails.items()}
 
     def blur(
-        self, image: Image, sensor: Sensor, frame: Frame, final: Sequence[Entity], raw: Sequence[Entity]
+        self, image: Image, sensor: Sensor, frame: Frame, final: Sequence[Entity], earlier: Sequence[Entity]
     ) -> None:
-        """`final` holds every track, selected or not. `raw` has those that were deleted or changed since."""
+        """`final` holds every track, selected or not. `earlier` has them before repair and review."""
         people = [entity for entity in final if entity.label == PERSON]
-        lost = [e for e in raw if e.label == PERSON and not any(_is_same(e, one) for one in people)]
+        lost = [e for e in earlier if e.label == PERSON and not any(_is_same(e, one) for one in people)]
         known = *final, *lost
         strangers = [*self._strangers(sensor, frame, known), *self._unranged(image, sensor, frame, known)]
         for person in (*people, *lost):
@@ -134,9 +134,9 @@ def _head_of(person: Entity) -> Floats | None:
     return head if person.contains(head, 2 * _HEAD_RADIUS_M) else None
 
 
-def _is_same(raw: Entity, final: Entity) -> bool:
-    """Whether a raw person lives on in this one. Ids change in repair and in review."""
-    return bool(np.linalg.norm(raw.center - final.center) < _HEAD_RADIUS_M)
+def _is_same(earlier: Entity, final: Entity) -> bool:
+    """Whether an earlier person lives on in this one. Ids change in repair and in review."""
+    return bool(np.linalg.norm(earlier.center - final.center) < _HEAD_RADIUS_M)
 
 
 def _accounts_for(entity: Entity, points: Floats) -> Mask:

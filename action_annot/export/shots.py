@@ -19,8 +19,8 @@ from action_annot.model.arrays import Image
 from action_annot.model.camera import Sensor
 from action_annot.model.frames import Frame
 from action_annot.model.labels import BY_MODEL
-from action_annot.model.snapshot import PERSON, Snapshot
-from action_annot.perception.background import Background
+from action_annot.model.snapshot import PERSON, Entity
+from action_annot.perception.background import Backdrop, Background
 from action_annot.perception.background_file import load_background
 from action_annot.sensors.recording import spread
 
@@ -37,6 +37,7 @@ class Shot:
     sensor: Sensor
     image: Image
     frame: Frame
+    backdrop: Backdrop
     file: bytes = b""
 
 
@@ -49,20 +50,15 @@ def shots_of(
     """
     with Footage(excerpt.annotation) as footage:
         background = load_background(excerpt.annotation.folder / BACKGROUND)
-        censor, suspects = _censor(excerpt, footage, background) if excerpt.blur else None, _suspects(excerpt)
-        far_fields = {one.name: FarField(one, background[one.name]) for one in excerpt.annotation.rig.sensors}
+        blur = _Blur(excerpt, footage, background) if excerpt.blur else None
 
-        def finish(job: tuple[Moment, Snapshot, list[Shot]]) -> tuple[Moment, list[Shot]]:
-            moment, raw, shots = job
-            if censor:
-                final = [entity for entity in moment.everything if entity.id not in suspects]
-                for shot in shots:
-                    censor.blur(shot.image, shot.sensor, shot.frame, final, raw.entities)
-                    if shot.sensor.colour:
-                        far_fields[shot.sensor.name].blur(shot.image, shot.frame, final)
+        def finish(job: tuple[Moment, list[Entity], list[Shot]]) -> tuple[Moment, list[Shot]]:
+            moment, earlier, shots = job
+            if blur:
+                blur.apply(shots, moment, earlier)
             return moment, [replace(s, file=encoded(s.image, suffix)) for s in shots] if suffix else shots
 
-        yield from prefetched(finish, _read(excerpt, footage, wanted))
+        yield from prefetched(finish, _read(excerpt, footage, background, wanted))
 
 
 def shows_selected(moment: Moment, sensor: Sensor) -> bool:
@@ -79,9 +75,9 @@ def save(path: Path, content: bytes) -> None:
 
 
 def _read(
-    excerpt: Excerpt, footage: Footage, wanted: Wanted | None
-) -> Iterator[tuple[Moment, Snapshot, list[Shot]]]:
-    """Each moment, its raw layer and its plain shots: all that needs the bag or the store."""
+    excerpt: Excerpt, footage: Footage, background: Background, wanted: Wanted | None
+) -> Iterator[tuple[Moment, list[Entity], list[Shot]]]:
+    """Each moment, its tracks before repair and review, and its plain shots: all that needs a file."""
     annotation = excerpt.annotation
     ahead, jobs = tee(
         (moment, sensors)
@@ -90,20 +86,33 @@ def _read(
     )
     frame_sets = footage.along(moment.snapshot.stamp_ns for moment, _ in ahead)
     for (moment, sensors), frame_set in zip(jobs, frame_sets, strict=True):
-        (raw,) = annotation.snapshots("raw", moment.snapshot.stamp_ns, moment.snapshot.stamp_ns)
+        earlier = list(annotation.snapshot(moment.snapshot.stamp_ns, "raw").entities)
+        if annotation.log.done:
+            earlier += annotation.automatic.entities(moment.snapshot.stamp_ns)
         shots = [
-            Shot(sensor, picture_of(sensor, frame.colour(), frame.depth_mm), frame)
+            Shot(sensor, picture_of(sensor, frame.colour(), frame.depth_mm), frame, background[sensor.name])
             for sensor in sensors
             if (frame := frame_set.frames.get(sensor.name))
             and (not sensor.colour or frame.colour() is not None)
         ]
-        yield moment, raw, shots
+        yield moment, earlier, shots
 
 
-def _censor(excerpt: Excerpt, footage: Footage, background: Background) -> Censor:
-    annotation, stamps_ns = excerpt.annotation, excerpt.annotation.stamps_ns()
-    samples = footage.along([stamps_ns[index] for index in spread(len(stamps_ns), _COLOUR_SAMPLES)])
-    return Censor(background, annotation.cell, samples)
+class _Blur:
+    def __init__(self, excerpt: Excerpt, footage: Footage, background: Background) -> None:
+        annotation, stamps_ns = excerpt.annotation, excerpt.annotation.stamps_ns()
+        samples = footage.along([stamps_ns[index] for index in spread(len(stamps_ns), _COLOUR_SAMPLES)])
+        self._censor, self._suspects = Censor(background, annotation.cell, samples), _suspects(excerpt)
+        self._far_fields = {
+            s.name: FarField(s, background[s.name]) for s in annotation.rig.sensors if s.colour
+        }
+
+    def apply(self, shots: list[Shot], moment: Moment, earlier: list[Entity]) -> None:
+        final = [entity for entity in moment.everything if entity.id not in self._suspects]
+        for shot in shots:
+            self._censor.blur(shot.image, shot.sensor, shot.frame, final, earlier)
+            if far_field := self._far_fields.get(shot.sensor.name):
+                far_field.blur(shot.image, shot.frame, final)
 
 
 def _suspects(excerpt: Excerpt) -> set[int]:

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import cv2
@@ -9,7 +11,7 @@ from paper_film import CHEQUERS, TRACKS, WALL_MM, depth_of, is_blurred, write_fi
 from scenery import RIG, flat, write_urdf
 
 from action_annot.annotation.editor import Editor
-from action_annot.annotation.store import BACKGROUND, Annotation
+from action_annot.annotation.store import BACKGROUND, DATABASE, Annotation
 from action_annot.export.far_field import FarField
 from action_annot.export.privacy import Censor
 from action_annot.export.run import export
@@ -62,6 +64,15 @@ def test_people_who_were_deleted_or_made_objects_stay_blurred(film, tmp_path):
         editor.set_class(2, "dummy")
     image = image_of(folder, "cvat", tmp_path / "out")
     assert all(is_blurred(image, head) for head in HEADS)
+
+
+def test_a_person_whom_only_repair_found_stays_blurred_as_an_object(film, tmp_path):
+    folder = write_filmed(tmp_path / "a", film)
+    with closing(sqlite3.connect(folder / DATABASE)) as database, database:
+        database.execute("UPDATE states SET class = 'object' WHERE layer = 'raw'")
+    with Editor(folder) as editor:
+        editor.set_class(2, "dummy")
+    assert is_blurred(image_of(folder, "cvat", tmp_path / "out"), HEADS[1])
 
 
 def test_someone_whom_no_track_accounts_for_is_blurred(film, tmp_path):
