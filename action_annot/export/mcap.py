@@ -1,5 +1,6 @@
 """The graph's topics as a rosbag2 MCAP file, which plays beside the recording."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,12 +26,13 @@ from action_annot.sensors.bag_writer import LATCHED
 from action_annot.sensors.body_source import read_bodies
 from action_annot.sensors.placement import WORLD_FRAMES
 from action_annot.sensors.recording import Recording
+from action_annot.sensors.robot_history import TF_STATIC
 from action_annot.sensors.times import load_times
 from action_annot.wire.actions import actions_message
 from action_annot.wire.basics import Types, header_message, quaternion_message, xyz_message
 from action_annot.wire.results import poses_message, tracks_message
 
-_TF_STATIC = "/tf_static"
+_SOURCE_KEYS = "id", "source", "posture_source", "labels"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,7 @@ def write(excerpt: Excerpt, path: Path) -> None:
             log_ns = 0
             for stamp_ns, topic, message in _messages(types, excerpt, setting):
                 if topic not in connections:
-                    qos = [LATCHED] * (topic == _TF_STATIC)
+                    qos = [LATCHED] * (topic == TF_STATIC)
                     connections[topic] = writer.add_connection(
                         topic, message.__msgtype__, typestore=store, offered_qos_profiles=qos
                     )
@@ -74,7 +76,7 @@ def _messages(types: Types, excerpt: Excerpt, setting: _Setting) -> Iterator[tup
     sensors, (first_ns, last_ns) = tuple(sensor.name for sensor in rig.sensors), excerpt.span_ns
     valid_ns = round(cell.settings.sync.missed_periods * excerpt.period_ns)
     if setting.roots:
-        yield first_ns, _TF_STATIC, _tf_message(types, first_ns, setting)
+        yield first_ns, TF_STATIC, _tf_message(types, first_ns, setting)
     before = Snapshot(0, ())
     for moment in excerpt.moments():
         snapshot, stamp_ns, entities = moment.snapshot, moment.snapshot.stamp_ns, moment.snapshot.entities
@@ -89,9 +91,16 @@ def _messages(types: Types, excerpt: Excerpt, setting: _Setting) -> Iterator[tup
             "skeletons": poses_message(types, poses, origin),
             "actions": actions_message(types, Doings(snapshot, {}, {}, {}, [], []), origin),
             "markers": markers_for(types, header, entities, trails.step(1, entities), {}, cell),
+            "sources": types.String(data=json.dumps(_sources(snapshot))),
         }
         yield from ((stamp_ns, f"/action_annot/{name}", message) for name, message in messages.items())
         before = snapshot
+
+
+def _sources(snapshot: Snapshot) -> dict[str, Any]:
+    """Who made what, for which the graph's messages have no field: a part of the line of `jsonl`."""
+    line = snapshot.to_json()
+    return line | {"objects": [{key: one[key] for key in _SOURCE_KEYS} for one in line["objects"]]}
 
 
 def _track(entity: Entity, stamp_ns: int, before: Snapshot) -> Track:

@@ -1,3 +1,4 @@
+import json
 from collections import defaultdict
 
 import numpy as np
@@ -27,9 +28,9 @@ def messages_in(path):
 
 def test_the_messages_agree_with_the_store(exported, store):
     messages = messages_in(exported("mcap", "a.mcap"))
-    assert list(messages) == ["tracks", "skeletons", "actions", "markers"]
+    assert list(messages) == ["tracks", "skeletons", "actions", "markers", "sources"]
     assert [stamp_ns(message) for _, message in messages["tracks"]] == store.stamps_ns()
-    tracks, skeletons, actions, markers = (own[55][1] for own in messages.values())
+    tracks, skeletons, actions, markers, sources = (own[55][1] for own in messages.values())
     entities = next(store.snapshots("final", at(5.5))).entities
     for track, entity in zip(tracks_from(tracks).tracks, entities, strict=True):
         assert (track.id, track.label, track.boxes) == (entity.id, entity.label, entity.boxes)
@@ -42,21 +43,27 @@ def test_the_messages_agree_with_the_store(exported, store):
     assert [m.text for m in markers.markers if m.ns == "labels"] == ["1 carry", f"2 {LABEL}", f"3 {ITEM}"]
     assert {m.ns for m in markers.markers} == {"", "boxes", "skeletons", "paths", "labels"}
     assert all(m.pose.orientation.w == 1 for m in markers.markers)
+    said = json.loads(sources.data)
+    assert said["stamp_ns"] == at(5.5)
+    assert [(one["id"], one["source"]) for one in said["objects"]] == [(e.id, e.source) for e in entities]
+    assert [(one["name"], one["source"]) for one in said["objects"][1]["labels"]] == [(LABEL, "person")]
 
 
 def test_ros_itself_reads_the_messages(exported):
     from rclpy.serialization import deserialize_message
+    from std_msgs.msg import String
 
     from action_annot.nodes.messages import types
 
     with exported("mcap", "a.mcap", "--start", 5.5, "--end", 5.5).open("rb") as file:
-        tracks, skeletons, actions, markers = (
-            deserialize_message(message.data, getattr(types, schema.name.rpartition("/")[2]))
+        tracks, skeletons, actions, markers, sources = (
+            deserialize_message(message.data, getattr(types, schema.name.rpartition("/")[2], String))
             for schema, _, message in make_reader(file, validate_crcs=True).iter_messages()
         )
     assert (tracks.tracks[2].label, actions.people[1].action) == (ITEM, LABEL)
     assert skeletons.skeletons[0].joints[0].z == pytest.approx(1.62)
     assert markers.markers[-1].text == f"3 {ITEM}"
+    assert json.loads(sources.data)["objects"][1]["labels"][0]["name"] == LABEL
 
 
 def test_it_keeps_the_bags_clock_and_ties_a_bag_without_tf_to_the_world(tmp_path):
