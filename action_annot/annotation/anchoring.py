@@ -16,7 +16,7 @@ _MAX_LAG_S, _MAX_DISTANCE_M = 0.25, 0.5
 _WEIGHTS = np.repeat([1, 0.5], 3)  # Sizes vary more between runs than centres do.
 _CLEARLY_NEARER = 1.5
 _TRACE_STEP_S, _MAX_ANCHORS = 1.0, 64
-_MAX_OVERHANG_S = 1.0
+_MAX_OVERHANG_S, _MIN_SHARE_ALONG = 1.0, 0.8
 
 
 def anchor_of(revision: Revision, track_id: int, stamp_ns: int) -> Anchor:
@@ -69,6 +69,6 @@ def tracks_along(revision: Revision, trace: Trace) -> list[int]:
         track = revision.tracks[track_id]
         overhang_ns = max(trace[0].stamp_ns - track.start_ns, track.end_ns - trace[-1].stamp_ns)
         during = sum(track.start_ns <= anchor.stamp_ns <= track.end_ns for anchor in trace)
-        if overhang_ns > _MAX_OVERHANG_S * NS_PER_S or hits < 0.8 * during:
+        if overhang_ns > _MAX_OVERHANG_S * NS_PER_S or hits < _MIN_SHARE_ALONG * during:
             raise EditError(f"Track {track_id} follows that path now, but also goes elsewhere.")
     return sorted(set(found.values()))

@@ -19,18 +19,17 @@ def contents(annotation: Annotation) -> dict[str, list[dict[str, Any]]]:
         "repairs": annotation.repairs(),
         "edits_that_do_not_fit": annotation.losses,
     }
-    return {
-        name: [
-            dict(
-                (f"{key[:-3]}_s", round((value - first_ns) / NS_PER_S, 3))
-                if key.endswith("_ns")
-                else (key, value)
-                for key, value in vars(row).items()
-            )
-            for row in rows
-        ]
-        for name, rows in parts.items()
-    }
+    return {name: [_in_seconds(vars(row), first_ns) for row in rows] for name, rows in parts.items()}
+
+
+def _in_seconds(fields: dict[str, Any], first_ns: int) -> dict[str, Any]:
+    record = {}
+    for key, value in fields.items():
+        if key.endswith("_ns"):
+            record[key.removesuffix("_ns") + "_s"] = round((value - first_ns) / NS_PER_S, 3)
+        else:
+            record[key] = value
+    return record
 
 
 def lines_of(annotation: Annotation) -> Iterator[str]:

@@ -37,13 +37,6 @@ def open_doubts(annotation: Annotation) -> list[Doubt]:
         near = (abs(repair.stamp_ns - s) <= LOOK_S / 2 * NS_PER_S for s in seen.setdefault(origin, []))
         if not any(near) and (origin == NOBODY or (track and not track.reviewed)):
             seen[origin].append(repair.stamp_ns)
-            doubts.append(
-                Doubt(
-                    repair.stamp_ns,
-                    track.track_id if track else NOBODY,
-                    repair.reason,
-                    repair.doubt,
-                    repair.track_id,
-                )
-            )
+            track_id = track.track_id if track else NOBODY
+            doubts.append(Doubt(repair.stamp_ns, track_id, repair.reason, repair.doubt, repair.track_id))
     return doubts

@@ -48,7 +48,13 @@ class Log:
 
 def read_log(folder: Path) -> Log:
     path, log = folder / EDITS, Log()
-    for number, line in enumerate(_whole(path.read_bytes()).splitlines() if path.exists() else (), 1):
+    try:
+        text = _whole(path.read_bytes())
+    except FileNotFoundError:
+        return log
+    except OSError as error:
+        raise StoreError(f"Cannot read {path}: {error.strerror}.") from error
+    for number, line in enumerate(text.splitlines(), 1):
         if line.strip():
             try:
                 record = json.loads(line)

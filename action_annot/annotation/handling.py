@@ -92,16 +92,13 @@ def handling_intervals(item: History, person: Handler) -> list[Interval]:
     stamps_ns, own, theirs = np.intersect1d(
         item.stamps_ns[first:beyond], person.stamps_ns[start:end], return_indices=True
     )
-    centers, sizes, places = (
-        item.centers[first + own],
-        item.sizes[first + own],
-        person.centers[start + theirs],
-    )
+    own, theirs = first + own, start + theirs
+    centers, sizes, places = item.centers[own], item.sizes[own], person.centers[theirs]
     if not is_near(places, centers, sizes).any():
         return []
     times_s = (stamps_ns - stamps_ns[0]) / NS_PER_S
     velocity, walk = np.hsplit(velocities_over_floor(times_s, np.hstack([centers[:, :2], places[:, :2]])), 2)
-    body = person.wrists[start + theirs], person.climbs[start + theirs]
+    body = person.wrists[theirs], person.climbs[theirs]
     names = handling_of(Encounter(stamps_ns, centers, sizes, velocity, places, walk, *body))
     labels = [None if name == HOLD else name for name in names]
     return Interval.runs(person.id, HANDLING, stamps_ns, places, labels, item.id)

@@ -58,20 +58,11 @@ class History:
             stamps.append(stamp_ns)
             boxes.append(entity.boxes)
             postures.append(entity.posture)
-        table, widths = (
-            np.frombuffer(numbers).reshape(len(stamps), -1),
-            [3, 3, 3 * len(Joint), len(Joint), 1, 6],
-        )
+        table = np.frombuffer(numbers).reshape(len(stamps), -1)
+        widths = [3, 3, 3 * len(Joint), len(Joint), 1, len(_NO_CLOTHES)]
         centers, sizes, joints, sure, added, worn, hands = np.split(table, np.cumsum(widths), axis=1)
-        arrays = (
-            centers,
-            sizes,
-            joints.reshape(len(stamps), -1, 3),
-            sure,
-            added[:, 0],
-            worn,
-            hands.reshape(-1, 2, 3),
-        )
+        joints, hands = joints.reshape(len(stamps), -1, 3), hands.reshape(-1, 2, 3)
+        arrays = centers, sizes, joints, sure, added[:, 0], worn, hands
         return cls(
             entity.id, entity.label, np.array(stamps), *arrays, np.zeros(len(stamps), bool), boxes, postures
         )

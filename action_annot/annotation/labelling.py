@@ -88,13 +88,9 @@ class Labeller:
             yield from _intervals(pair, self._actions(pair))
         for event in events:
             if event.contact_ns is not None and event.place is not None:
-                start_s, end_s = (
-                    event.contact_ns / NS_PER_S,
-                    (event.release_ns or event.contact_ns) / NS_PER_S,
-                )
-                touch = Stretch(
-                    event.first_id, CONTACT, event.label, start_s, end_s + 1 / clip.fps, other=event.second_id
-                )
+                start_s = event.contact_ns / NS_PER_S
+                end_s = (event.release_ns or event.contact_ns) / NS_PER_S + 1 / clip.fps
+                touch = Stretch(event.first_id, CONTACT, event.label, start_s, end_s, other=event.second_id)
                 place = tuple(event.place.round(3).tolist())
                 yield from (replace(one, mean_place=place) for one in _intervals(pair, [touch]))
 

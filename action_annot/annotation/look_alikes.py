@@ -28,6 +28,7 @@ _PAD_M, _THINNEST_M = 0.03, 0.1
 # Things are alike within these: the logarithm of an extent, and CIELAB's lightness and two colour axes.
 _SPREADS = np.array([0.3, 0.3, 0.4, 20, 8, 8])
 _MAX_UNLIKENESS = 1.0
+_EXTENT_PER_SIGMA = np.sqrt(12)  # For points that are spread evenly.
 
 
 def like_interval(
@@ -36,27 +37,11 @@ def like_interval(
     """The likest first. What has this label already, or was reviewed, is left out."""
     with Annotation(source) as annotation:
         clip = performers_in(annotation)[example.track_id].cut(example.start_ns, example.end_ns).clip
-    examples, proposals = Examples([(example.label, clip)]), []
+    examples, proposals = Examples([(example.label, clip)]), list[Proposal]()
     for done, folder in enumerate(folders):
         progress(done, len(folders))
         with Annotation(folder) as annotation:
-            known = [
-                one
-                for one in annotation.intervals(example.kind)
-                if one.reviewed or one.label == example.label
-            ]
-            for person in performers_in(annotation).values():
-                for stretch in spot(person.clip, examples, annotation.cell.settings.motions):
-                    for one in person.intervals(stretch):
-                        if not any(
-                            one.overlaps(other) and one.is_mostly_within(other.start_ns, other.end_ns)
-                            for other in known
-                        ):
-                            span = one.start_ns, one.end_ns
-                            anchor = anchor_of(annotation.revision, person.id, sum(span) // 2)
-                            proposals.append(
-                                Proposal(folder, anchor, one.label, stretch.confidence, example.kind, span)
-                            )
+            proposals += _spotted(annotation, example, examples)
     return sorted(proposals, key=lambda one: -one.weight)
 
 
@@ -81,6 +66,19 @@ def like_item(
     return sorted(proposals, key=lambda one: -one.weight)
 
 
+def _spotted(annotation: Annotation, example: Interval, examples: Examples) -> Iterator[Proposal]:
+    known = [one for one in annotation.intervals(example.kind) if one.reviewed or one.label == example.label]
+    for person in performers_in(annotation).values():
+        for stretch in spot(person.clip, examples, annotation.cell.settings.motions):
+            for one in person.intervals(stretch):
+                if not any(one.overlaps(k) and one.is_mostly_within(k.start_ns, k.end_ns) for k in known):
+                    span = one.start_ns, one.end_ns
+                    anchor = anchor_of(annotation.revision, person.id, sum(span) // 2)
+                    yield Proposal(
+                        annotation.folder, anchor, one.label, stretch.confidence, example.kind, span
+                    )
+
+
 def _looks(annotation: Annotation, tracks: Sequence[TrackSpan]) -> Iterator[tuple[TrackSpan, Floats]]:
     """The logarithms of each one's extents along its own axes, and its colour: medians over a few moments."""
     with Footage(annotation) as footage:
@@ -97,6 +95,6 @@ def _looks(annotation: Annotation, tracks: Sequence[TrackSpan]) -> Iterator[tupl
                     spreads = np.sqrt(np.linalg.eigvalsh(np.cov(cloud.points[own].T)).clip(0))[::-1]
                     rgb = np.median(cloud.colours[own], axis=0).astype(np.float32) / 255
                     lab = cv2.cvtColor(rgb[None, None], cv2.COLOR_RGB2Lab)[0, 0]
-                    looks.append([*np.log(np.sqrt(12) * spreads + _THINNEST_M), *lab])
+                    looks.append([*np.log(_EXTENT_PER_SIGMA * spreads + _THINNEST_M), *lab])
             if looks:
                 yield track, np.median(looks, axis=0)

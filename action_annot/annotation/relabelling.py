@@ -9,19 +9,17 @@ from action_annot.actions.repertoire import Repertoire
 from action_annot.annotation.completion import complete
 from action_annot.annotation.inputs import Inputs, label_digests
 from action_annot.annotation.options import Options
+from action_annot.annotation.scenes import stored_scene
 from action_annot.annotation.store import BACKGROUND, INDEX, Annotation
 from action_annot.annotation.summary import Summary
 from action_annot.annotation.writer import new_annotation
-from action_annot.perception.background_file import load_background
-from action_annot.perception.scene import Scene
 
 
 def relabel(folder: Path, options: Options, bag: Path | None = None) -> Summary:
     """`bag` is where the recording lies now, if it has moved."""
     started, labels, repertoire = perf_counter(), label_digests(options.cell), Repertoire(options.cell)
     with Annotation(folder) as old:
-        meta, rig = old.meta, old.rig
-    scene = Scene(rig, load_background(folder / BACKGROUND) if rig.sensors else {}, ())
+        meta, scene = old.meta, stored_scene(old)
     summary = Summary(meta["summary"]["frame_sets"], meta["summary"]["duration_s"])
     with new_annotation(folder, overwrite=True, scratch=options.scratch) as draft:
         draft.set_meta(**meta)

@@ -20,7 +20,7 @@ from action_annot.model.interval import Interval, Repair
 from action_annot.model.settings import Settings
 from action_annot.model.snapshot import OBJECT, PERSON
 
-_DOUBT_OF_CUT, _DOUBT_OF_CONTACT, _DOUBT_OF_TINY = 0.6, 0.3, 0.1
+_DOUBT_OF_CUT, _DOUBT_OF_JOIN, _DOUBT_OF_CONTACT, _DOUBT_OF_TINY = 0.6, 0.3, 0.3, 0.1
 
 
 class Repairer:
@@ -75,9 +75,8 @@ class Repairer:
             if previous and previous.raw_id != piece.raw_id:
                 gap_s = (piece.first.stamp_ns - previous.last.stamp_ns) / NS_PER_S
                 reason = f"raw track {piece.raw_id} continues raw track {previous.raw_id} after {gap_s:.1f} s"
-                self.log.append(
-                    Repair(piece.first.stamp_ns, track_id, "joined", reason, 0.3 + 0.7 * cost / MAX_LINK_COST)
-                )
+                doubt = _DOUBT_OF_JOIN + (1 - _DOUBT_OF_JOIN) * cost / MAX_LINK_COST
+                self.log.append(Repair(piece.first.stamp_ns, track_id, "joined", reason, doubt))
             elif not previous and piece.cut:
                 reason = f"parted from raw track {piece.raw_id}, because {piece.cut}"
                 self.log.append(Repair(piece.first.stamp_ns, track_id, "cut", reason, _DOUBT_OF_CUT))

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from action_annot.annotation.prefetch import prefetched
-from action_annot.annotation.store import BACKGROUND
+from action_annot.annotation.store import BACKGROUND, Annotation
 from action_annot.model.camera import Sensor
 from action_annot.model.cell import Cell, LensEntry, SensorEntry
 from action_annot.model.errors import BagError
@@ -39,6 +39,12 @@ def scene_of(
         return learn_scene(placement, sample, cell, network)
     given, notes = read_background(background, placement, cell, network)
     return reuse_background(replace(placement, notes=(*placement.notes, *notes)), given, sample)
+
+
+def stored_scene(annotation: Annotation) -> Scene:
+    """One that was made from skeletons alone has no background."""
+    rig = annotation.rig
+    return Scene(rig, load_background(annotation.folder / BACKGROUND) if rig.sensors else {}, ())
 
 
 def read_background(

@@ -50,15 +50,17 @@ class Annotation(_Stored):
     """
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / DATABASE).is_file():
+        if not is_annotation(folder):
             inside = sorted(str(path.parent) for path in folder.glob(f"*/{DATABASE}"))
             remedy = (
                 f"Did you mean {', '.join(inside)}?" if inside else "Give a folder that `annotate` wrote."
             )
             raise StoreError(f"{folder} is not an annotation. {remedy}")
-        super().__init__(
-            sqlite3.connect(f"{(folder / DATABASE).resolve().as_uri()}?mode=ro", uri=True), folder
-        )
+        try:
+            database = sqlite3.connect(f"{(folder / DATABASE).resolve().as_uri()}?mode=ro", uri=True)
+        except sqlite3.OperationalError as error:
+            raise StoreError(f"Cannot read {folder / DATABASE}. Check its permissions.") from error
+        super().__init__(database, folder)
         try:
             self.meta = self._read_meta()
         except StoreError:
@@ -167,6 +169,10 @@ class Annotation(_Stored):
         if not version:
             raise StoreError(f"{self.folder} is from a run that did not finish. Annotate its bag again.")
         return {key: json.loads(value) for key, value in self._query("SELECT key, value FROM meta")}
+
+
+def is_annotation(path: Path) -> bool:
+    return os.path.isfile(path / DATABASE)  # noqa: PTH113  # Path.is_file raises where it may not look.
 
 
 def annotations_under(path: Path) -> list[Path]:

@@ -14,10 +14,10 @@ from action_annot.perception.evidence import SURE
 
 UNSURE_CLASS = "little evidence that this is"
 
-_END_IN_VIEW, _END_AT_EDGE, _UNSEEN = 0.7, 0.45, 0.4
+_DOUBT_OF_END_IN_VIEW, _DOUBT_OF_END, _DOUBT_OF_GUESS = 0.7, 0.45, 0.4
 _LASTING_S = 0.4
-_UNSURE, _PER_UNSURE = 0.25, 0.5
-_JUMP_M, _PER_JUMP_M = 0.35, 0.35
+_MIN_UNSURE, _DOUBT_PER_UNSURE = 0.25, 0.5
+_MIN_JUMP_M, _DOUBT_PER_JUMP_M = 0.35, 0.35
 
 
 def doubts_about(track: History, rig: Rig, stamps_ns: Ints) -> list[Repair]:
@@ -36,22 +36,26 @@ def _doubts(track: History, rig: Rig, stamps_ns: Ints) -> Iterator[tuple[int, st
             yield (
                 index,
                 f"{what} {verb}{' in plain view' * is_in_view}",
-                _END_IN_VIEW if is_in_view else _END_AT_EDGE,
+                _DOUBT_OF_END_IN_VIEW if is_in_view else _DOUBT_OF_END,
             )
     for first, last in runs(track.filled):
         if track.stamps_ns[last] - track.stamps_ns[first] >= _LASTING_S * NS_PER_S:
-            yield (first + last) // 2, f"the place of {what} is a guess", _UNSEEN
+            yield (first + last) // 2, f"the place of {what} is a guess", _DOUBT_OF_GUESS
     if np.isfinite(track.joints).any():
         unsure = 1 - running_mean(np.where(track.filled, np.nan, track.confidence.mean(axis=1)), 2)
-        for index in _peaks(unsure, _UNSURE):
-            yield index, "the skeleton is unsure", _PER_UNSURE * unsure[index]
+        for index in _peaks(unsure, _MIN_UNSURE):
+            yield index, "the skeleton is unsure", _DOUBT_PER_UNSURE * unsure[index]
     if track.label != PERSON and len(track.stamps_ns) > 2:
         is_dense = track.stamps_ns[2:] - track.stamps_ns[:-2] < _LASTING_S * NS_PER_S
         jumps_m = np.linalg.norm(np.diff(track.centers, 2, axis=0), axis=1) * is_dense
-        for index in _peaks(jumps_m, _JUMP_M):
-            yield index + 1, "the box of an object jumps", min(_PER_JUMP_M * jumps_m[index], _UNSEEN)
+        for index in _peaks(jumps_m, _MIN_JUMP_M):
+            yield (
+                index + 1,
+                "the box of an object jumps",
+                min(_DOUBT_PER_JUMP_M * jumps_m[index], _DOUBT_OF_GUESS),
+            )
     for index in np.flatnonzero(np.diff(np.searchsorted(stamps_ns, track.stamps_ns)) > 1).tolist():
-        yield index, f"{what} is lost for a while", _END_AT_EDGE
+        yield index, f"{what} is lost for a while", _DOUBT_OF_END
 
 
 def _peaks(values: Floats, least: float) -> list[int]:

@@ -16,3 +16,14 @@ class Sweep:
             self._current.append(self._coming.pop())
         self._current = [one for one in self._current if one.end_ns >= stamp_ns]
         return list(self._current)
+
+
+def in_lanes(intervals: Iterable[Interval]) -> list[list[Interval]]:
+    """In as few lists as keep those that overlap apart, each in order of time."""
+    lanes: list[list[Interval]] = []
+    for one in sorted(intervals, key=lambda one: one.start_ns):
+        if free := next((lane for lane in lanes if lane[-1].end_ns < one.start_ns), None):
+            free.append(one)
+        else:
+            lanes.append([one])
+    return lanes

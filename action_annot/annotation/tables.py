@@ -63,10 +63,8 @@ class Tables:
                 track_id,
             )
         )
-        stamps_ns, centers = (
-            np.array([row[0] for row in rows], np.int64),
-            np.array(rows, float).reshape(-1, 4)[:, 1:],
-        )
+        stamps_ns = np.array([row[0] for row in rows], np.int64)
+        centers = np.array(rows, float).reshape(-1, 4)[:, 1:]
         return Course(stamps_ns, centers, np.full(len(rows), track_id))
 
     def history(self, layer: Layer, track_id: int, start_ns: int = 0, end_ns: int = LAST_NS) -> History:

@@ -41,14 +41,13 @@ class Take:
         with self._open:
             save_background(self._draft.folder / BACKGROUND, scene.background)
             complete(self._draft, span, scene, self._repertoire, summary)
-            summary.duration_s, summary.wall_s = (
-                (span[1] - span[0]) / NS_PER_S,
-                perf_counter() - self._started,
-            )
+            summary.duration_s = (span[1] - span[0]) / NS_PER_S
+            summary.wall_s = perf_counter() - self._started
             describe(
                 self._draft, self._bag, self._background, span, scene.rig, self._repertoire.cell, summary
             )
         return summary
 
     def discard(self) -> None:
+        """Leaves the draft as an error would, so that it is removed."""
         self._open.__exit__(GeneratorExit, GeneratorExit(), None)

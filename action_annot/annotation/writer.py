@@ -24,7 +24,7 @@ from action_annot.annotation.rows import (
     entity_row,
     interval_row,
 )
-from action_annot.annotation.store import DATABASE, FORMAT_VERSION
+from action_annot.annotation.store import DATABASE, FORMAT_VERSION, is_annotation
 from action_annot.annotation.tables import Layer, Tables
 from action_annot.model.errors import OutputError
 from action_annot.model.interval import Interval, Repair
@@ -107,10 +107,9 @@ class Draft(Tables):
 
 def check_free(folder: Path, overwrite: bool) -> None:
     """Only an annotation is ever replaced, and only when asked."""
-    is_annotation = (folder / DATABASE).is_file()
-    if is_annotation and not overwrite:
+    if is_annotation(folder) and not overwrite:
         raise OutputError(f"{folder} holds an annotation already. Choose another -o, or add --overwrite.")
-    if not is_annotation and os.path.lexists(folder):
+    if not is_annotation(folder) and os.path.lexists(folder):
         raise OutputError(f"{folder} exists and is not an annotation. Choose another -o.")
 
 

@@ -25,12 +25,8 @@ class ActionDataset(Dataset[tuple[torch.Tensor, int]]):
         self.labels = sorted({label for label, _ in found}) if labels is None else list(labels)
         self.clips = [clip for label, clip in found if label in self.labels]
         self.targets = [self.labels.index(label) for label, _ in found if label in self.labels]
-        self._shape = (
-            frames,
-            max((clip.joints.shape[1] for clip in self.clips), default=1),
-            len(JOINT_NAMES),
-            4,
-        )
+        people = max((clip.joints.shape[1] for clip in self.clips), default=1)
+        self._shape = frames, people, len(JOINT_NAMES), 4
 
     def __len__(self) -> int:
         return len(self.clips)

@@ -9,8 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from action_annot.annotation.inputs import Inputs
-from action_annot.annotation.store import Annotation
-from action_annot.batch.search import is_annotation
+from action_annot.annotation.store import Annotation, is_annotation
 from action_annot.model.errors import StoreError
 from action_annot.sensors.bag import bag_name
 

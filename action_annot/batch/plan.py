@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from action_annot.annotation.inputs import Inputs, bag_digest, changed, label_digests, tracking_parts
 from action_annot.annotation.options import Options
-from action_annot.annotation.store import Annotation
+from action_annot.annotation.store import Annotation, is_annotation
 from action_annot.annotation.writer import check_free
 from action_annot.batch.job import Job, Outcome
 from action_annot.batch.names import Names
-from action_annot.batch.search import is_annotation, sources_in
+from action_annot.batch.search import sources_in
 from action_annot.model.errors import ActionAnnotError, BagError, OutputError
 from action_annot.model.staging import clear_leftovers
 
@@ -84,8 +84,14 @@ def _for_bag(bag: Path, folder: Path, options: Options, inputs: Inputs) -> Step:
 def _for_annotation(source: Path, folder: Path, given: Options) -> Step:
     folder = folder.resolve() if folder.name in ("", "..") else folder
     with Annotation(folder) as annotation:
+        stored = Options.stored(annotation.meta)
+    return plan_update(source, folder, _over(stored, given))
+
+
+def plan_update(source: Path, folder: Path, options: Options) -> Step:
+    """What brings an annotation in line with these options, which stand for all of the stored ones."""
+    with Annotation(folder) as annotation:
         old, stored, bag = Inputs.stored(annotation.meta), Options.stored(annotation.meta), annotation.bag
-    options = _over(stored, given)
     if parts := changed(tracking_parts(stored), tracking_parts(options)):
         if not (bag and bag.exists() and old.bag in ("", bag_digest(bag))):
             raise BagError(
@@ -101,11 +107,9 @@ def _for_annotation(source: Path, folder: Path, given: Options) -> Step:
 
 def _over(stored: Options, given: Options) -> Options:
     """What is not given stays as it is stored."""
-    cell = given.cell
-    actions = stored.cell.with_actions(cell.actions.model, cell.actions.examples).actions
-    cell = (stored.cell if cell.model_fields_set <= {"actions"} else cell).with_actions(
-        actions.model, actions.examples
-    )
+    actions = stored.cell.with_actions(given.cell.actions.model, given.cell.actions.examples).actions
+    has_cell_file = bool(given.cell.model_fields_set - {"actions"})
+    cell = (given.cell if has_cell_file else stored.cell).with_actions(actions.model, actions.examples)
     background = given.background and given.background.resolve()
     stated = vars(replace(given, cell=cell, background=background))
     return replace(stored, **{name: value for name, value in stated.items() if value is not None})

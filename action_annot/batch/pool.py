@@ -16,7 +16,7 @@ from multiprocessing.connection import wait
 from action_annot.batch.job import Finished, Job, Outcome
 
 _PROGRESS_S = 0.5
-_WORKER_BYTES = 3 * 2**29
+_WORKER_BYTES = 1536 * 2**20
 
 
 def in_processes(jobs: Sequence[Job], count: int | None, progress: Callable[[float], None]) -> Finished:

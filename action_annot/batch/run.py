@@ -1,7 +1,6 @@
 """Carrying out a plan."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from action_annot.batch.job import Finished, Job, Outcome
@@ -60,16 +59,3 @@ def refuse_failures(outcomes: Sequence[Outcome]) -> None:
         error = BatchError(head + failed[0].reason)
         error.outcomes = tuple(outcomes)
         raise error
-
-
-def table(outcomes: Sequence[Outcome]) -> Iterator[str]:
-    """Failures come last, where they are seen."""
-    rows = [("Result", "Source", "Annotation", "Remark")]
-    for one in sorted(outcomes, key=lambda one: one.status == "failed"):
-        remark = " ".join(one.reason.splitlines()) + f"; edits that no longer fit: {len(one.losses)}" * bool(
-            one.losses
-        )
-        rows.append((one.status, str(one.source), str(one.folder or "-"), remark))
-    widths = [max(len(row[column]) for row in rows) for column in range(3)]
-    yield from ("  ".join(map(str.ljust, row, [*widths, 0])).rstrip() for row in rows)
-    yield ", ".join(f"{count} {status}" for status, count in Counter(row[0] for row in rows[1:]).items())

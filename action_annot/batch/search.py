@@ -4,12 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from action_annot.annotation.store import DATABASE
+from action_annot.annotation.store import is_annotation
 from action_annot.sensors.bag import is_recording
-
-
-def is_annotation(path: Path) -> bool:
-    return os.path.isfile(path / DATABASE)  # noqa: PTH113  # Path.is_file raises where it may not look.
 
 
 def sources_in(path: Path, background: Path | None) -> list[Path]:

@@ -1,5 +1,6 @@
 """The `annotate` command."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +16,7 @@ from action_annot.cli.options import (
     read_cell,
     use_device,
 )
+from action_annot.drawing.columns import in_columns
 from action_annot.model.device import VARIABLE
 
 if TYPE_CHECKING:
@@ -47,7 +49,7 @@ def annotate(
     """Find the people and objects in recordings, with their skeletons, postures and actions."""
     from action_annot.annotation.options import Options
     from action_annot.batch.plan import plan
-    from action_annot.batch.run import carry_out, refuse_failures, table
+    from action_annot.batch.run import carry_out, refuse_failures
 
     if device and scheduler:
         raise BadParameter(f"Dask workers choose their own. Set {VARIABLE} there.", param_hint="--device")
@@ -57,7 +59,7 @@ def annotate(
     with progress_bar(f"Annotating {steps[0].source.name}" if is_single else "Annotating") as progress:
         outcomes = carry_out(steps, jobs, scheduler, progress, (lambda _: None) if is_single else _log)
     if not is_single:
-        print(*table(outcomes), sep="\n", flush=True)
+        print(_table(outcomes), flush=True)
     refuse_failures(outcomes)
     if is_single:
         _show(outcomes[0])
@@ -76,3 +78,16 @@ def _show(outcome: "Outcome") -> None:
     for text in outcome.notes:
         note(text)
     print(f"{outcome.folder}: {outcome.summary or 'up to date, skipped'}")
+
+
+def _table(outcomes: list["Outcome"]) -> str:
+    """Failures come last, where they are seen."""
+    outcomes = sorted(outcomes, key=lambda one: one.status == "failed")
+    rows = [("Result", "Source", "Annotation", "Remark")]
+    for one in outcomes:
+        remark = " ".join(one.reason.splitlines())
+        if one.losses:
+            remark += f"; edits that no longer fit: {len(one.losses)}"
+        rows.append((one.status, str(one.source), str(one.folder or "-"), remark))
+    counts = Counter(one.status for one in outcomes)
+    return in_columns(rows) + "\n" + ", ".join(f"{count} {status}" for status, count in counts.items())

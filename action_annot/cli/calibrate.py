@@ -8,6 +8,7 @@ from typer import Argument, BadParameter, Option
 
 from action_annot.cli.console import note, progress_bar
 from action_annot.cli.options import read_cell
+from action_annot.drawing.columns import in_columns
 from action_annot.model.errors import CalibrationError
 
 if TYPE_CHECKING:
@@ -73,7 +74,4 @@ def _table(result: "Calibration") -> str:
         residuals = vars(result.residuals[view.sensor.name]).values()
         lengths = ["-" if length_m is None else f"{1000 * length_m:.0f} mm" for length_m in residuals]
         rows.append([view.sensor.name, *(f"{value:z.3f}" for value in view.sensor.view.position), *lengths])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    )
+    return in_columns(rows, has_numbers=True)

@@ -23,12 +23,12 @@ def inspect(
     Of an annotation, list the tracks, their intervals and the doubtful moments.
     """
     from action_annot.annotation.contents import contents, lines_of
-    from action_annot.annotation.store import DATABASE, Annotation
+    from action_annot.annotation.store import Annotation, is_annotation
     from action_annot.sensors.bag import Bag
     from action_annot.sensors.inspection import inspect_recording
     from action_annot.sensors.recording import Recording
 
-    if (bag / DATABASE).is_file():
+    if is_annotation(bag):
         with Annotation(bag) as annotation:
             print(json.dumps(contents(annotation)) if as_json else "\n".join(lines_of(annotation)))
         return

@@ -1,6 +1,7 @@
 """All sensors' points as one coloured cloud, and that cloud as a picture from any viewpoint."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Self
 
 import cv2
@@ -62,7 +63,7 @@ class Fuser:
     def __init__(self, rig: Rig, background: Background) -> None:
         self._rig, self._background = rig, background
         self._normals = {s.name: _normals(s.depth, background[s.name]) for s in rig.sensors}
-        stride = -(-sum(one.depth_mm.size for one in background.values()) // _MAX_BACKGROUND_POINTS)
+        stride = ceil(sum(one.depth_mm.size for one in background.values()) / _MAX_BACKGROUND_POINTS)
         self._kept = {
             name: np.indices(one.depth_mm.shape).sum(axis=0) % stride == 0 for name, one in background.items()
         }

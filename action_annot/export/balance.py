@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from rich.cells import cell_len
-
+from action_annot.drawing.columns import in_columns
 from action_annot.export.excerpt import Excerpt
 from action_annot.export.formats import Format
 from action_annot.export.split import PARTS
@@ -51,13 +50,7 @@ class Balance:
         for key, seconds in self._sorted():
             counts = self.counts[key]
             rows.append([*key, *(f"{counts[p]} ({seconds[p]:.1f} s)" if counts[p] else "0" for p in parts)])
-        widths = [max(map(cell_len, column)) + 2 for column in zip(*rows, strict=True)]
-        return "\n".join(
-            "".join(
-                cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-            ).rstrip()
-            for row in rows
-        )
+        return in_columns(rows)
 
     def _sorted(self) -> Iterable[tuple[tuple[str, str], dict[str, float]]]:
         return sorted(self.seconds.items(), key=lambda item: (item[0][0] != CLASS, item[0]))

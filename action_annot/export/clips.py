@@ -18,15 +18,5 @@ def write(data_set: DataSet, root: Path) -> None:
                 name = f"{file_name(excerpt.name)}-{number:05}.npz"
                 path = data_set.folder_for(excerpt, root) / file_name(one.label) / name
                 write_clip(path, clip)
-                add(
-                    *(
-                        excerpt.part,
-                        excerpt.name,
-                        one.track_id,
-                        one.kind,
-                        one.label,
-                        one.start_ns,
-                        one.end_ns,
-                    ),
-                    *(one.source, int(one.reviewed), path.relative_to(root).as_posix()),
-                )
+                about = one.track_id, one.kind, one.label, one.start_ns, one.end_ns, one.source
+                add(excerpt.part, excerpt.name, *about, int(one.reviewed), path.relative_to(root).as_posix())

@@ -42,9 +42,8 @@ def write(data_set: DataSet, root: Path) -> None:
             spools[part, name].write(to_json(record) + "\n")
 
         for excerpt in data_set:
-            for moment, shots in shots_of(
-                excerpt, ".jpg", shows_selected if excerpt.selection.narrows else None
-            ):
+            wanted = shows_selected if excerpt.selection.narrows else None
+            for moment, shots in shots_of(excerpt, ".jpg", wanted):
                 for shot in shots:
                     image: Record = {"id": next(image_ids)} | _image(excerpt, moment.snapshot.stamp_ns, shot)
                     save(root / "images" / excerpt.part / image["file_name"], shot.file)

@@ -1,11 +1,12 @@
 """ELAN's annotation format, EAF 3.0."""
 
-from collections import defaultdict
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, groupby
+from operator import attrgetter
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, indent
 
+from action_annot.annotation.sweep import in_lanes
 from action_annot.export.destination import MARK
 from action_annot.export.excerpt import Excerpt
 from action_annot.export.text import element
@@ -74,11 +75,5 @@ def write(excerpt: Excerpt, path: Path) -> None:
 
 def _lanes(intervals: list[Interval]) -> dict[tuple[int, str], list[list[Interval]]]:
     """By track and kind. Those in one lane do not overlap, as a tier demands."""
-    lanes: dict[tuple[int, str], list[list[Interval]]] = defaultdict(list)
-    for one in sorted(intervals, key=lambda one: (one.track_id, one.kind, one.start_ns)):
-        own = lanes[one.track_id, one.kind]
-        if free := next((lane for lane in own if lane[-1].end_ns < one.start_ns), None):
-            free.append(one)
-        else:
-            own.append([one])
-    return lanes
+    key = attrgetter("track_id", "kind")
+    return {tier: in_lanes(own) for tier, own in groupby(sorted(intervals, key=key), key)}

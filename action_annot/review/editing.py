@@ -67,10 +67,8 @@ class Editing:
         self._with_other("Swap", about, lambda other: session.edit(lambda e: e.swap(own, other, stamp_ns)))
 
     def merge(self) -> None:
-        own, about = (
-            self.track.track_id,
-            f"The other becomes part of {self.track.name}, which counts where both are there.",
-        )
+        own = self.track.track_id
+        about = f"The other becomes part of {self.track.name}, which counts where both are there."
         self._with_other("Merge", about, lambda other: self._session.edit(lambda e: e.merge(own, other)))
 
     def rename(self, then: Callable[[], None] = lambda: None) -> None:
@@ -100,10 +98,8 @@ class Editing:
         session = self._session
         if track_id is not None:
             session.select(track_id)
-        track, (start_ns, end_ns) = (
-            self.track,
-            span or (session.stamp_ns, session.stamp_ns + _NEW_INTERVAL_NS),
-        )
+        track = self.track
+        start_ns, end_ns = span or (session.stamp_ns, session.stamp_ns + _NEW_INTERVAL_NS)
 
         def add(**fields: Any) -> None:
             made = session.edit(

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache, partial
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from action_annot.annotation.store import BACKGROUND, Annotation
+from action_annot.annotation.store import Annotation
 from action_annot.model.cell import Cell
 from action_annot.model.interval import Interval
 from action_annot.model.work_plane import WorkPlane
@@ -72,8 +73,6 @@ class FingerprintView(QWidget):
 
 
 def _chart(folder: Path, cell: Cell, interval: Interval) -> tuple["Figure", QImage]:
-    from io import BytesIO
-
     from action_annot.actions.tools.offline import fingerprints_of
     from action_annot.annotation.clips import performers_in
     from action_annot.drawing.fingerprints import draw_fingerprints
@@ -90,9 +89,7 @@ def _chart(folder: Path, cell: Cell, interval: Interval) -> tuple["Figure", QIma
 
 @lru_cache(maxsize=1)
 def _planes_of(folder: Path) -> list[WorkPlane]:
-    from action_annot.perception.background_file import load_background
-    from action_annot.perception.scene import Scene
+    from action_annot.annotation.scenes import stored_scene
 
     with Annotation(folder) as annotation:
-        rig = annotation.rig
-    return Scene(rig, load_background(folder / BACKGROUND) if rig.sensors else {}, ()).planes
+        return stored_scene(annotation).planes

@@ -77,10 +77,8 @@ class ImageView(SceneView):
                 grip, is_selected = self._grip, entity.id in self.session.track_ids
                 is_dragged = grip and (grip.track_id, grip.sensor) == (entity.id, sensor.name)
                 corners = np.reshape(grip.new if grip and is_dragged else entity.boxes[sensor.name], (2, 2))
-                box, colour = (
-                    rectangle_around(sketch.on_screen(corners - 0.5)),
-                    theme.track_colour(entity.id, entity.label),
-                )
+                box = rectangle_around(sketch.on_screen(corners - 0.5))
+                colour = theme.track_colour(entity.id, entity.label)
                 self.boxes.append((box, entity, sensor.name))
                 if self.session.shows(PART, BOXES):
                     sketch.pen(theme.TEXT if is_selected else colour, 2.5 if is_selected else 1.5)

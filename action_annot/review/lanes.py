@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from action_annot.annotation.sweep import in_lanes
 from action_annot.model.interval import Interval, TrackSpan
 from action_annot.model.labels import ACTION, HANDLING, KINDS, POSTURE
 from action_annot.model.snapshot import PERSON
@@ -32,18 +33,8 @@ def lanes_of(session: Session) -> list[Lane]:
             always = POSTURE, ACTION if session.layer == REPAIRED and session.shows(KIND, ACTION) else None
             kinds = {kind: by_kind[kind] for kind in KINDS if by_kind[kind] or kind in always}
         else:
-            kinds = {HANDLING: sorted(handled[track.track_id], key=lambda one: one.start_ns)}
-        packed = [(kind, lane) for kind, intervals in kinds.items() for lane in _packed(intervals)]
+            kinds = {HANDLING: handled[track.track_id]}
+        packed = [(kind, lane) for kind, intervals in kinds.items() for lane in in_lanes(intervals) or [[]]]
         if session.shows(TRACK, track.track_id):
             lanes += [Lane(track, kind, not index, lane) for index, (kind, lane) in enumerate(packed)]
-    return lanes
-
-
-def _packed(intervals: list[Interval]) -> list[list[Interval]]:
-    lanes: list[list[Interval]] = [[]]
-    for one in intervals:
-        free = next((lane for lane in lanes if not lane or lane[-1].end_ns < one.start_ns), None)
-        if free is None:
-            lanes.append(free := [])
-        free.append(one)
     return lanes

@@ -2,30 +2,24 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidgetItem
 
 from action_annot.model.labels import KINDS
 from action_annot.review import theme
 from action_annot.review.session import KIND, PART, PARTS, SENSOR, TRACK, Session, Switch
+from action_annot.review.side_list import SideList
 from action_annot.review.timeline_paint import clock
 
 _GROUPS = {TRACK: "Objects", SENSOR: "Streams", KIND: "Annotations", PART: "Drawn"}
 
 
-class ProjectTree(QTreeWidget):
+class ProjectTree(SideList):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self.items: dict[Switch, QTreeWidgetItem] = {}
         self._groups = {group: QTreeWidgetItem(self, [title]) for group, title in _GROUPS.items()}
-        self.setColumnCount(2)
-        self.setHeaderHidden(True)
-        self.setUniformRowHeights(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setIndentation(14)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.expandAll()
         self.itemChanged.connect(self._switch)
         self.itemClicked.connect(self._select)

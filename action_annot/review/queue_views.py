@@ -1,16 +1,17 @@
 """The queue and the annotations as lists."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from html import escape
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidgetItem
 
 from action_annot.annotation.doubts import Doubt
 from action_annot.review import theme
 from action_annot.review.queue import Queue
 from action_annot.review.session import Session
+from action_annot.review.side_list import SideList
 from action_annot.review.timeline_paint import clock
 
 _MAX_TASKS = 200
@@ -19,18 +20,11 @@ Row = tuple[str, str, QColor, Callable[[], None]]
 """A text, a remark in a colour, and what a click does."""
 
 
-class _List(QTreeWidget):
+class _List(SideList):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._clicks: list[Callable[[], None]] = []
-        self.setColumnCount(2)
-        self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
-        self.setUniformRowHeights(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.clicked.connect(lambda index: session.attempt(self._clicks[index.row()]))
 
     def fill(self, rows: Sequence[Row], current: int | None) -> None:
@@ -59,7 +53,7 @@ class TaskList(_List):
         for task in queue.tasks[:_MAX_TASKS]:
             where = f"{task.folder.name} " * (len(queue.standings) > 1) + clock(task.seconds, 1)
             colour = theme.DOUBT if isinstance(task.about, Doubt) else theme.ACCEPTED
-            rows.append((task.text, where, colour, lambda task=task: queue.go_to(task)))  # type: ignore[misc]
+            rows.append((task.text, where, colour, partial(queue.go_to, task)))
         if not rows:
             rows.append(("Nothing is doubtful.", "", theme.FAINT, lambda: None))
         self.fill(rows, queue.tasks.index(queue.current) if queue.current else None)
@@ -82,5 +76,5 @@ class RecordingList(_List):
             colour = (
                 theme.ACCEPTED if standing.is_reviewed else theme.DOUBT if standing.doubts else theme.FAINT
             )
-            rows.append((folder.name, standing.status, colour, lambda folder=folder: session.open(folder)))  # type: ignore[misc]
+            rows.append((folder.name, standing.status, colour, partial(session.open, folder)))
         self.fill(rows, list(standings).index(session.annotation.folder) if session.is_open else None)

@@ -247,12 +247,8 @@ class Session(QObject):
         except ActionAnnotError as error:
             self.refused.emit(str(error))
             given = Cell()
-        return self.annotation.cell.model_copy(
-            update={
-                key: getattr(given, key)
-                for key in given.model_fields_set - ({"settings"} if self.has_own_settings else set())
-            }
-        )
+        sections = given.model_fields_set - ({"settings"} if self.has_own_settings else set())
+        return self.annotation.cell.model_copy(update={key: getattr(given, key) for key in sections})
 
     @property
     def _stored_layer(self) -> Layer:

@@ -17,6 +17,7 @@ ACCENT, DOUBT, ACCEPTED, WRONG = (
 )
 
 _OTHER_KIND_RGB = 190, 196, 206
+_LIGHT_LUMA = 115
 _STYLE = f"""
 QToolBar {{ border: 0; spacing: 4px; padding: 3px; }}
 QToolButton {{ padding: 3px 7px; border-radius: 4px; }}
@@ -58,17 +59,14 @@ def track_colour(track_id: int, label: str) -> QColor:
 def interval_colour(interval: Interval) -> QColor:
     if interval.label == UNKNOWN:
         return LINE
-    return QColor(
-        *(
-            POSTURE_RGB[interval.label]
-            if interval.kind == POSTURE
-            else KIND_RGB.get(interval.kind, _OTHER_KIND_RGB)
-        )
-    )
+    if interval.kind == POSTURE:
+        return QColor(*POSTURE_RGB[interval.label])
+    return QColor(*KIND_RGB.get(interval.kind, _OTHER_KIND_RGB))
 
 
 def ink_on(colour: QColor) -> QColor:
-    return CANVAS if 0.3 * colour.red() + 0.59 * colour.green() + 0.11 * colour.blue() > 115 else TEXT
+    luma = 0.3 * colour.red() + 0.59 * colour.green() + 0.11 * colour.blue()
+    return CANVAS if luma > _LIGHT_LUMA else TEXT
 
 
 def faded(colour: QColor, alpha: int) -> QColor:

@@ -122,17 +122,7 @@ class TimelineView(QAbstractScrollArea):
             and self.lanes[grip.lane].track.label == PERSON
             and (grip.span or abs(place.x() - grip.from_x) > _DRAG_PX)
         ):
-            session, frame = self._session, self.frame
-            old_s = (
-                [session.seconds(s) for s in (one.start_ns, one.end_ns)]
-                if (one := grip.interval)
-                else [frame.seconds_at(grip.from_x)] * 2
-            )
-            new_s = old_s + np.array(grip.ends) * (place.x() - grip.from_x) / frame.px_per_s
-            first_ns, second_ns = map(session.stamp_at, new_s.tolist())
-            grip.span = min(first_ns, second_ns), max(first_ns, second_ns)
-            session.seek(first_ns if grip.ends[0] else second_ns)
-            self.viewport().update()
+            self._drag(grip, place.x())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         grip, self._grip, session = self._grip, None, self._session
@@ -155,6 +145,18 @@ class TimelineView(QAbstractScrollArea):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.position().y() >= RULER_PX and self._grip_at(event.position()):
             self.activated.emit()
+
+    def _drag(self, grip: _Grip, x: float) -> None:
+        session, frame = self._session, self.frame
+        if one := grip.interval:
+            old_s = [session.seconds(one.start_ns), session.seconds(one.end_ns)]
+        else:
+            old_s = [frame.seconds_at(grip.from_x)] * 2
+        new_s = old_s + np.array(grip.ends) * (x - grip.from_x) / frame.px_per_s
+        first_ns, second_ns = map(session.stamp_at, new_s.tolist())
+        grip.span = min(first_ns, second_ns), max(first_ns, second_ns)
+        session.seek(first_ns if grip.ends[0] else second_ns)
+        self.viewport().update()
 
     def _grip_at(self, place: QPointF) -> _Grip | None:
         lane, chosen = self.frame.lane_at(place.y()), self._session.interval
@@ -210,11 +212,9 @@ class TimelineView(QAbstractScrollArea):
         self._fit_scroll_bars()
 
     def _fit_scroll_bars(self) -> None:
-        across, down, room_px = (
-            self.horizontalScrollBar(),
-            self.verticalScrollBar(),
-            self.viewport().height() - RULER_PX,
-        )
+        """The one across counts milliseconds, and the one down pixels."""
+        across, down = self.horizontalScrollBar(), self.verticalScrollBar()
+        room_px = self.viewport().height() - RULER_PX
         for bar, whole, page in (
             (across, 1000 * self._whole_s, 1000 * self._length_s),
             (down, len(self.lanes) * LANE_PX, room_px),
@@ -225,9 +225,8 @@ class TimelineView(QAbstractScrollArea):
         self.viewport().update()
 
     def _show_selection(self) -> None:
-        if (lane := self._selected_lane()) is not None and not RULER_PX <= self.frame.top(
-            lane
-        ) <= self.viewport().height() - LANE_PX:
+        lane, frame = self._selected_lane(), self.frame
+        if lane is not None and not RULER_PX <= frame.top(lane) <= frame.height - LANE_PX:
             self.verticalScrollBar().setValue((lane - 1) * LANE_PX)
         self._drawn = None
         self.viewport().update()

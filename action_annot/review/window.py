@@ -49,12 +49,8 @@ class Window(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setWindowTitle(_TITLE)
-        self.session, self.playback, self.queue, self.reel = (
-            session,
-            Playback(session),
-            Queue(session),
-            Reel(session),
-        )
+        self.session = session
+        self.playback, self.queue, self.reel = Playback(session), Queue(session), Reel(session)
         self.editing, self.errands = Editing(self, session), Errands(self, session, self.queue, self.reel)
         self.workspace, self.images = WorkspaceView(session, self.reel), ImageView(session, self.reel)
         self.timeline, self.fingerprint = TimelineView(session), FingerprintView(session)
@@ -74,10 +70,8 @@ class Window(QMainWindow):
 
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         views = _split(across, {self.workspace: 42, self.images: 58})
-        main, side = (
-            _split(down, {views: 66, self.charts: 34}),
-            _split(down, {_tabs({"Project": self.tree}): 66, self._lists: 34}),
-        )
+        main = _split(down, {views: 66, self.charts: 34})
+        side = _split(down, {_tabs({"Project": self.tree}): 66, self._lists: 34})
         self.setCentralWidget(_split(across, {main: 80, side: 20}))
 
         session.opened.connect(self._show_opened)
@@ -94,10 +88,13 @@ class Window(QMainWindow):
 
     @property
     def is_busy(self) -> bool:
-        return self.queue.is_reading or any(worker.is_busy for worker in self._workers)
+        return self.queue.is_reading or any(worker.is_busy for worker in (self.reel.worker, *self._workers))
 
     def confirm(self) -> None:
-        (self.workspace.end_drawing if self.workspace.drawing else partial(self.queue.answer, True))()
+        if self.workspace.drawing:
+            self.workspace.end_drawing()
+        else:
+            self.queue.answer(agrees=True)
 
     def escape(self) -> None:
         self.workspace.start_drawing(None)
@@ -123,13 +120,14 @@ class Window(QMainWindow):
         self.playback.pause()
         self.queue.stop()
         self.reel.close()
-        for worker in self._workers[1:]:
+        for worker in self._workers:
             worker.close()
         self.session.close()
 
     @property
     def _workers(self) -> list[Worker]:
-        return [self.reel.worker, self.errands.worker, self.fingerprint.worker, self.workspace.scenery.worker]
+        """But for the reel's, which the reel closes."""
+        return [self.errands.worker, self.fingerprint.worker, self.workspace.scenery.worker]
 
     def _fill(self, parent: QMenu | QMenuBar, menu: Menu) -> None:
         for entry in menu:

@@ -18,7 +18,8 @@ from action_annot.review.scenery import Scenery
 from action_annot.review.session import BOXES, PART, PLANES, SENSOR, SENSORS, ZONES, Session
 from action_annot.review.sketch import Sketch
 
-_RADIANS_PER_PX = 0.008
+_RADIANS_PER_PX, _BESIDE_RAD = 0.008, 0.6
+_FRAMED_TRACKS = 10
 _GRID_M, _CONE_M, _AHEAD_M = 6, 0.3, 3.0
 _HINTS = {
     "zones": "Click the zone's corners on the floor. Enter ends it, and Esc cancels.",
@@ -145,11 +146,8 @@ class WorkspaceView(SceneView):
 
     def _draw_cell(self, sketch: Sketch) -> None:
         session, steps = self.session, np.arange(-_GRID_M, _GRID_M + 1)
-        grid = np.stack(np.meshgrid(steps, steps, [0]), axis=-1)[:, :, 0] + np.round(self._home.target) * (
-            1,
-            1,
-            0,
-        )
+        middle = np.round(self._home.target) * (1, 1, 0)
+        grid = middle + np.stack(np.meshgrid(steps, steps, [0]), axis=-1)[:, :, 0]
         for rows in (grid, grid.swapaxes(0, 1)):
             ends = np.stack([rows[:, :-1:2], rows[:, 2::2]], axis=2)
             sketch.lines(ends.reshape(-1, 2, 3), theme.faded(theme.FAINT, 45))
@@ -171,14 +169,16 @@ class WorkspaceView(SceneView):
             sketch.name(name, plane.outline()[0], theme.ACCEPTED)
 
     def _frame(self) -> None:
-        """From beside the first sensor, taking in the sensors and what they face."""
+        """From beside the first sensor, taking in the sensors and what they face; or else some tracks."""
         cameras = [sensor.depth for sensor in self.session.annotation.rig.sensors]
         places = [one.position + reach_m * one.pose[:3, 2] for one in cameras for reach_m in (0, _AHEAD_M)]
-        for track_id in list(self.session.tracks)[: 0 if cameras else 10]:
-            places += list(self.session.course(track_id).centers[::10])
+        if not cameras:
+            for track_id in list(self.session.tracks)[:_FRAMED_TRACKS]:
+                places += list(self.session.course(track_id).centers[::10])
         home = Viewpoint.around(np.reshape(places, (-1, 3)))
         if cameras:
-            home = replace(home, yaw=float(np.arctan2(*-cameras[0].pose[1::-1, 2])) + 0.6)
+            back_x, back_y, _ = -cameras[0].pose[:3, 2]
+            home = replace(home, yaw=float(np.arctan2(back_y, back_x)) + _BESIDE_RAD)
         if home != self._home:
             self.viewpoint = self._home = home
         self.start_drawing(None)

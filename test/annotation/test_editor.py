@@ -335,3 +335,9 @@ def test_the_history_of_a_track_that_is_not_there_is_refused(editor):
     editor.delete_track(3)
     with pytest.raises(StoreError, match="no track 3"):
         editor.history("final", 3)
+
+
+def test_a_log_that_cannot_be_opened_is_named(tmp_path):
+    (write_swapped(tmp_path / "a") / EDITS).mkdir()
+    with Annotation(tmp_path / "a") as annotation, pytest.raises(StoreError, match=f"Cannot read .*{EDITS}"):
+        annotation.tracks()
