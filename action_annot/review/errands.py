@@ -17,6 +17,7 @@ from action_annot.model.errors import ActionAnnotError, EditError
 from action_annot.model.on_progress import OnProgress
 from action_annot.model.snapshot import OBJECT, PERSON
 from action_annot.review.editing import Editing
+from action_annot.review.export_form import ExportForm
 from action_annot.review.forms import Form, path_in
 from action_annot.review.queue import Queue
 from action_annot.review.reel import Reel
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from action_annot.annotation.proposals import Proposal
     from action_annot.batch.job import Outcome
 
-_FOLDER, _ANY = QFileDialog.FileMode.Directory, QFileDialog.FileMode.AnyFile
+_FOLDER = QFileDialog.FileMode.Directory
 
 
 class Errands(QObject):
@@ -64,71 +65,37 @@ class Errands(QObject):
         form.ask(lambda: self._reel.load(path_in(field)))
 
     def ask_to_annotate_again(self) -> None:
-        folder, about = (
-            self._session.annotation.folder,
-            "Your edits are carried over. Any that no longer fit are listed in the log.",
-        )
-        form, stored = (
-            Form(self._window, f"Annotate {folder.name} again", about, "Run"),
-            Options.stored(self._session.annotation.meta),
-        )
+        def run() -> None:
+            path = _path_or_none(background.text())
+            options = replace(
+                stored, cell=settings.cell(), background=path and path.resolve(), overwrite=True
+            )
+            self._annotate(folder, None, options)
+
+        folder, stored = self._session.annotation.folder, Options.stored(self._session.annotation.meta)
+        about = "Your edits are carried over. Any that no longer fit are listed in the log."
+        form = Form(self._window, f"Annotate {folder.name} again", about, "Run")
         background = form.path("&Background", stored.background, _FOLDER)
         form.body.addWidget(settings := SettingsForm(self._session.cell))
-        form.ask(
-            lambda: self._annotate(
-                folder,
-                folder.parent,
-                Options(settings.cell(), _path_or_none(background.text()), overwrite=True),
-            )
-        )
+        form.ask(run)
 
     def ask_to_export(self) -> None:
-        from action_annot.export.formats import FORMATS
-        from action_annot.export.selection import Selection
-
-        def suggest() -> None:
-            if output.isModified():
-                return
-            one = FORMATS[name := formats.currentData()]
-            suffix = "" if every.isChecked() and one.per_recording else "".join(one.suffixes[:1])
-            stem = folder.parent.name if every.isChecked() else folder.name
-            output.setText(str(Path(stem + f"_{name}" * (suffix != f".{name}") + suffix).absolute()))
-
         def run() -> None:
-            folders, name, path, blurs = (
-                self._folders() if every.isChecked() else [folder],
-                formats.currentData(),
-                path_in(output),
-                blur.isChecked(),
-            )
-            selection = Selection(
-                tracks=chosen if selected.isChecked() else (), reviewed=reviewed.isChecked()
-            )
+            folders, name, path = form.folders, form.format, path_in(form.output)
+            selection, blur = form.selection, form.blur.isChecked()
 
             def work() -> object:
                 from action_annot.export.run import export
 
-                return export(folders, name, path, selection, blur=blurs, progress=self.worker.progress)
+                return export(folders, name, path, selection, blur=blur, progress=self.worker.progress)
 
             self._start(
                 "Exporting", work, lambda balance: self._session.said.emit(f"Exported {path}.\n{balance}")
             )
 
-        folder, chosen, form = (
-            self._session.annotation.folder,
-            self._session.track_ids,
-            Form(self._window, "Export", verb="Export"),
+        form = ExportForm(
+            self._window, self._session.annotation.folder, self._folders(), self._session.track_ids
         )
-        formats = form.choice("&Format", ((f"{name}: {one.about}", name) for name, one in FORMATS.items()))
-        output = form.path("&To", None, _ANY)
-        every = form.switch(f"&All {len(self._folders())} annotations", is_enabled=len(self._folders()) > 1)
-        selected = form.switch("Only the &selected tracks", is_enabled=bool(chosen))
-        reviewed, blur = form.switch("Only what is &reviewed"), form.switch("&Blur heads", is_on=True)
-        every.toggled.connect(lambda on: selected.setChecked(selected.isChecked() and not on))
-        selected.toggled.connect(lambda on: every.setChecked(every.isChecked() and not on))
-        formats.currentIndexChanged.connect(suggest)
-        every.toggled.connect(suggest)
-        suggest()
         form.ask(run)
 
     def teach(self, editing: Editing) -> None:
@@ -139,12 +106,8 @@ class Errands(QObject):
         editing.rename(lambda: self._find_look_alikes(editing))
 
     def _find_look_alikes(self, editing: Editing) -> None:
-        source, interval, track, folders = (
-            self._session.annotation.folder,
-            self._session.interval,
-            editing.track,
-            self._folders(),
-        )
+        source, folders = self._session.annotation.folder, self._folders()
+        interval, track = self._session.interval, editing.track
         if not interval and track.label in (PERSON, OBJECT):
             raise EditError("Give the item a name of its own.")
 
@@ -167,24 +130,17 @@ class Errands(QObject):
     def _ask_to_annotate(self, bag: Path) -> None:
         def run() -> None:
             path = _path_or_none(cell.text())
-            self._annotate(
-                bag,
-                path_in(output),
-                Options(load_cell(path) if path else Cell(), _path_or_none(background.text())),
-            )
+            options = Options(load_cell(path) if path else Cell(), _path_or_none(background.text()))
+            self._annotate(bag, path_in(output), options)
 
-        form = Form(
-            self._window,
-            f"Annotate {bag.name}",
-            "The cell file and the bag of the empty cell are optional.",
-            "Run",
-        )
+        about = "The cell file and the bag of the empty cell are optional."
+        form = Form(self._window, f"Annotate {bag.name}", about, "Run")
         output = form.path("&Into", Path("annotations").absolute(), _FOLDER)
         cell = form.path("&Cell file", self._session.given_cell_path, QFileDialog.FileMode.ExistingFile)
         background = form.path("&Background", None, _FOLDER)
         form.ask(run)
 
-    def _annotate(self, source: Path, output: Path, options: Options) -> None:
+    def _annotate(self, source: Path, output: Path | None, options: Options) -> None:
         def show(outcome: "Outcome") -> None:
             if not outcome.folder:
                 raise ActionAnnotError(outcome.reason)
@@ -214,13 +170,14 @@ class Errands(QObject):
         return [folder for folder, standing in self._queue.standings.items() if standing.is_readable]
 
 
-def _annotated(source: Path, output: Path, options: Options, progress: OnProgress) -> "Outcome":
-    """In a process of its own, which leaves this one's core to the window."""
+def _annotated(source: Path, output: Path | None, options: Options, progress: OnProgress) -> "Outcome":
+    """In a process of its own, which leaves this one's core to the window. An annotation has no `output`."""
     from action_annot.batch.job import Job
-    from action_annot.batch.plan import plan
+    from action_annot.batch.plan import plan, plan_update
     from action_annot.batch.pool import in_processes
 
-    if not isinstance(step := plan([source], output, options)[0], Job):
+    step = plan([source], output, options)[0] if output else plan_update(source, source, options)
+    if not isinstance(step, Job):
         return step
     with closing(in_processes([step], 1, lambda share: progress(round(1000 * share), 1000))) as finished:
         return next(finished)[1]

@@ -1,6 +1,7 @@
 import re
 import shutil
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from paper_cell import RATE_HZ, at, walk, write_annotation, write_swapped
 from PySide6.QtGui import QKeySequence
 
 from action_annot.annotation.editor import Editor
-from action_annot.annotation.store import Annotation
+from action_annot.annotation.store import DATABASE, Annotation
 from action_annot.model.cell_file import load_cell
 from action_annot.review import playback
 from action_annot.review.settings_form import SettingsForm
@@ -142,6 +143,14 @@ def test_annotating_again_keeps_the_edits_and_takes_the_settings(review, walker)
     annotation = user.session.annotation
     assert (annotation.cell.settings.repair.min_life_s, annotation.losses) == (0.7, [])
     assert [one.label for one in annotation.intervals() if one.source == "person"] == ["inspect"]
+
+
+def test_clearing_the_background_counts_as_a_change(review, swapped):
+    with closing(sqlite3.connect(swapped / DATABASE)) as database, database:
+        database.execute("UPDATE meta SET value = ? WHERE key = 'background'", ['"/bags/empty"'])
+    user = review(swapped)
+    user.press("Ctrl+R", "Backspace", "Return")
+    assert "was made with another --background" in user.message
 
 
 def test_a_bag_is_annotated_and_opened(review, short_walk, tmp_path):
