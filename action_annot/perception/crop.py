@@ -8,6 +8,10 @@ import numpy as np
 
 from action_annot.model.arrays import Floats, Image
 from action_annot.model.camera import Intrinsics
+from action_annot.model.vectors import cross
+
+# A crop may reach past a right angle from the axis, where nothing projects. Cosines are held above these.
+_MIN_TOP_COSINE, _MIN_AXIS_COSINE = 0.2, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,19 +30,17 @@ class Crop:
         matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
         ahead, up = (np.append((pixel - matrix[:2, 2]) / (lens.fx, lens.fy), 1) for pixel in (middle, top))
         ahead /= np.linalg.norm(ahead)
-        up = up / max(up @ ahead, 0.2) - ahead
+        up = up / max(up @ ahead, _MIN_TOP_COSINE) - ahead
         up -= (up @ ahead) * ahead + (0, 1e-9, 0)
         reach = np.linalg.norm(up)
         down = -up / reach
-        turn = np.column_stack(
-            [down[[1, 2, 0]] * ahead[[2, 0, 1]] - down[[2, 0, 1]] * ahead[[1, 2, 0]], down, ahead]
-        )
+        turn = np.column_stack([cross(down, ahead), down, ahead])
         return cls(turn, matrix @ turn * (reach, reach, 1))
 
     def to_pixels(self, coordinates: Floats) -> Floats:
         """Crop coordinates (n, 2) to the image's pixels (n, 2)."""
         mapped = coordinates @ self.homography[:, :2].T + self.homography[:, 2]
-        return mapped[:, :2] / np.maximum(mapped[:, 2:], 0.05)
+        return mapped[:, :2] / np.maximum(mapped[:, 2:], _MIN_AXIS_COSINE)
 
     def cut(self, image: Image, side_px: int) -> Image:
         """Black where the crop leaves the image."""

@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from action_annot.model.arrays import Floats
 from action_annot.model.errors import ClipError
 from action_annot.model.skeleton import Joint
+from action_annot.model.vectors import unit
 from action_annot.simulation import props
 from action_annot.simulation.handling import (
     HAND_M,
@@ -21,7 +22,6 @@ from action_annot.simulation.handling import (
     pelvis_frame,
     shift,
 )
-from action_annot.simulation.mesh import unit
 from action_annot.simulation.options import Prop
 
 CARRYING_AHEAD_ARMS = 0.5

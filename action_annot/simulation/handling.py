@@ -10,10 +10,11 @@ from scipy.spatial.transform import Rotation
 from action_annot.model.arrays import Floats
 from action_annot.model.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS, Joint
 from action_annot.model.snapshot import OBJECT
-from action_annot.model.transforms import rigid
+from action_annot.model.transforms import apply, rigid
+from action_annot.model.vectors import unit
 from action_annot.simulation.actors import Actor, Figure, Motion, person
 from action_annot.simulation.body import Body
-from action_annot.simulation.mesh import Mesh, unit
+from action_annot.simulation.mesh import Mesh
 from action_annot.simulation.props import on_floor
 from action_annot.simulation.script import STOOP_S, Script
 from action_annot.simulation.skinning import UP, Pose
@@ -167,7 +168,7 @@ class Load:
         """The handles at points (3,) of the load's own frame, by the side of the hand."""
 
         def handle(point: Floats) -> Handle:
-            return lambda time_s: to_world(self.pose(time_s), point)
+            return lambda time_s: apply(self.pose(time_s), point)
 
         return {side: handle(point) for side, point in points.items()}
 
@@ -177,10 +178,6 @@ class Load:
 
 def resting(pose: Floats) -> Placement:
     return lambda time_s: pose
-
-
-def to_world(pose: Floats, point: Floats) -> Floats:
-    return pose[:3, :3] @ point + pose[:3, 3]
 
 
 def both_hands(x: float, half_width_m: float, z: float) -> dict[int, Floats]:
@@ -211,7 +208,7 @@ def carry(
         pose = on_the_floor()
         wait_for_all(list(grips))
         for worker, points in grips.items():
-            down, up = worker.stoop_to({side: to_world(pose, point) for side, point in points.items()})
+            down, up = worker.stoop_to({side: apply(pose, point) for side, point in points.items()})
         return resting(pose), down, up
 
     start, reaching, lifting = stoop()

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from action_annot.model.arrays import Floats
 from action_annot.model.skeleton import Joint
-from action_annot.model.transforms import LINK_FROM_OPTICAL, look_at
+from action_annot.model.transforms import LINK_FROM_OPTICAL, apply, look_at
 from action_annot.simulation import props
 from action_annot.simulation.actors import Actor
 from action_annot.simulation.body import pick_bodies
@@ -22,7 +22,6 @@ from action_annot.simulation.handling import (
     carry,
     resting,
     shift,
-    to_world,
     wait_for_all,
 )
 from action_annot.simulation.key_poses import FIRST_STEP_AHEAD_M
@@ -71,7 +70,7 @@ def ladder(rng: Generator, duration_s: float) -> list[Actor]:
 
     def on_rail(side: int, time_s: float) -> Floats:
         z = min(script(time_s).joints[Joint.NECK, 2] - 0.25, 1.8)
-        return to_world(steps.pose(time_s), rails(z)[side])
+        return apply(steps.pose(time_s), rails(z)[side])
 
     start_s = script.duration_s
     end_s = script.climb(props.LADDER_STEPS, 0.6, swing_back_m=0.27).duration_s
@@ -127,13 +126,8 @@ def handover(rng: Generator, duration_s: float) -> list[Actor]:
 
 def joint_carry(rng: Generator, duration_s: float) -> list[Actor]:
     """One behind the other on a circle, and in step, so that their hands stay the same distance apart."""
-    plan, radius_m, out_m, apart, carried = (
-        Plan(rng),
-        1.25,
-        0.44,
-        rng.uniform(0.85, 0.95),
-        rng.uniform(2.6, 3),
-    )
+    plan, radius_m, out_m = Plan(rng), 1.25, 0.44
+    apart, carried = rng.uniform(0.85, 0.95), rng.uniform(2.6, 3)  # Angles around the circle.
     side, speed, bodies = plan.right_hand, rng.uniform(0.7, 0.85), pick_bodies(rng, 2)
 
     def around(angle: float, share: float = 1) -> Floats:

@@ -8,6 +8,8 @@ from typing import Self
 import numpy as np
 
 from action_annot.model.arrays import Floats, Ints
+from action_annot.model.transforms import apply
+from action_annot.model.vectors import unit
 
 Colour = tuple[float, float, float]
 """Red, green and blue from 0 to 1."""
@@ -34,10 +36,8 @@ class Mesh:
 
     def moved(self, transform: Floats) -> Self:
         """The mesh after a (4, 4) rigid transform."""
-        rotation = transform[:3, :3].T
-        return replace(
-            self, vertices=self.vertices @ rotation + transform[:3, 3], normals=self.normals @ rotation
-        )
+        vertices, normals = apply(transform, self.vertices), self.normals @ transform[:3, :3].T
+        return replace(self, vertices=vertices, normals=normals)
 
 
 def merge(meshes: Iterable[Mesh]) -> Mesh:
@@ -50,17 +50,6 @@ def merge(meshes: Iterable[Mesh]) -> Mesh:
         np.concatenate([part.colours for part in parts]),
         np.concatenate([part.dropout for part in parts]),
     )
-
-
-def unit(vectors: Floats) -> Floats:
-    """Vectors (..., n) scaled to length 1; a zero vector stays zero."""
-    return vectors / np.maximum(np.sqrt(np.square(vectors).sum(axis=-1, keepdims=True)), 1e-12)
-
-
-def cross(one: Floats, other: Floats) -> Floats:
-    """Of two vectors (3,), in a tenth of the time of np.cross."""
-    (a, b, c), (x, y, z) = one.tolist(), other.tolist()
-    return np.array([b * z - c * y, c * x - a * z, a * y - b * x])
 
 
 def vertex_normals(vertices: Floats, faces: Ints) -> Floats:

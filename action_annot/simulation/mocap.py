@@ -8,11 +8,11 @@ from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.skeleton import ANKLES, BONES, HIPS, JOINT_NAMES, KNEES, SHOULDERS, Joint
+from action_annot.model.vectors import unit
 from action_annot.simulation.actors import Actor
 from action_annot.simulation.body import Body, pick_bodies
 from action_annot.simulation.clip_props import PROPS
 from action_annot.simulation.handling import Holder
-from action_annot.simulation.mesh import unit
 from action_annot.simulation.options import Prop
 from action_annot.simulation.paths import direction
 from action_annot.simulation.scenes import Scene

@@ -14,13 +14,15 @@ from scipy.spatial.transform import Rotation
 
 from action_annot.model.arrays import Floats
 from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
+from action_annot.model.vectors import unit
+from action_annot.simulation.skinning import UP
+from action_annot.simulation.stance import middle_joint
 
 FPS = 30
 STANDING_M, ANKLE_M = 0.895, 0.08
 
 _THIGH_M, _SHIN_M, _UPPER_ARM_M, _FOREARM_M = 0.41, 0.41, 0.28, 0.25
 _QUICKEST_S = 0.2
-_UP = np.array([0, 0, 1.0])
 _RESTLESSNESS = {"pelvis": 0.008, "hand": 0.025, "other": 0.025, "flare": 0.1, "foot": 0, "stance": 0}
 
 
@@ -53,7 +55,7 @@ class Puppet:
             # A hand rises in an arc, not through the shoulder.
             halfway = {name: (value + self.pose[name]) / 2 for name, value in goal.items()}
             bulge = self.any([0.25, 0, 0], [0.6, 0.3, 0])
-            halfway |= {name: np.maximum(halfway[name], bulge - _UP) for name in lifted}
+            halfway |= {name: np.maximum(halfway[name], bulge - UP) for name in lifted}
             self._keys.append((self.time_s + seconds / 2, halfway))
         self.time_s, self.pose = self.time_s + seconds, goal
         self._keys.append((self.time_s, goal))
@@ -73,7 +75,7 @@ class Puppet:
             legs = legs[:frames]
             x, y, _ = gaussian_filter1d(legs[:, Joint.LEFT_HIP] - legs[:, Joint.RIGHT_HIP], 5, axis=0).T
             heading, dips_m = np.arctan2(-x, y), np.maximum(STANDING_M - at["pelvis"][:, 2:], 0)
-            at["pelvis"] = legs[:, Joint.PELVIS] - dips_m * _UP
+            at["pelvis"] = legs[:, Joint.PELVIS] - dips_m * UP
             at["stance"], at["foot"] = legs[:, ANKLES].swapaxes(0, 1)
             lead_m = ((at["stance"] - at["foot"])[:, :2] * np.c_[np.cos(heading), np.sin(heading)]).sum(1)
             swing = self.any(0, 0.6) * lead_m
@@ -97,11 +99,11 @@ class Puppet:
             reach = (_UPPER_ARM_M + _FOREARM_M) * at[hand] * [1, sign, 1] + [0, sign * (0.17 - shoulder_m), 0]
             reach = np.einsum("nij,nj->ni", facing, reach)
             shoulder = joints[:, Joint.NECK] + sign * shoulder_m * chest[..., 1]
-            bend = np.cross(left, _unit(reach)) + sign * at["flare"][:, None] * left - 0.4 * _UP
+            bend = np.cross(left, unit(reach)) + sign * at["flare"][:, None] * left - 0.4 * UP
             arm = [SHOULDERS[side], ELBOWS[side], WRISTS[side]]
             joints[:, arm] = _limb(shoulder, reach, bend, _UPPER_ARM_M, _FOREARM_M)
             hip = at["pelvis"] + sign * hip_m * left
-            bend = np.cross(_unit(at[foot] - hip), left) + sign * self.any(0, 0.4) * left
+            bend = np.cross(unit(at[foot] - hip), left) + sign * self.any(0, 0.4) * left
             joints[:, [HIPS[side], KNEES[side], ANKLES[side]]] = _limb(
                 hip, at[foot] - hip, bend, _THIGH_M, _SHIN_M
             )
@@ -124,12 +126,6 @@ class Puppet:
 def _limb(roots: Floats, reaches: Floats, bends: Floats, upper_m: float, lower_m: float) -> Floats:
     """Root, middle and end (frames, 3, 3), with the end as near to its reach as it gets."""
     spans = np.clip(np.linalg.norm(reaches, axis=1, keepdims=True), 0.12, 0.998 * (upper_m + lower_m))
-    along = _unit(reaches)
-    ahead = (upper_m**2 - lower_m**2 + spans**2) / (2 * spans)
-    aside = _unit(bends - along * (bends * along).sum(axis=1, keepdims=True))
-    middles = roots + ahead * along + np.sqrt(upper_m**2 - ahead**2) * aside
+    along = unit(reaches)
+    middles = roots + middle_joint(along, spans, bends, upper_m, lower_m)
     return np.stack([roots, middles, roots + spans * along], axis=1)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

@@ -11,6 +11,14 @@ from action_annot.simulation.puppet import Puppet
 Pose = dict[str, Any]
 
 _MIDLINE = -0.32
+_LOW_FRONT, _HIGH_FRONT = [[0.65, -0.35, -0.55], [0.95, 0.1, 0.15]], [[0.7, -0.2, -0.2], [0.95, 0.1, 0.3]]
+# Overarm, underarm and with both hands overhead: the hand's range when back, at the release and after it.
+_THROWS = (
+    [[[-0.45, 0.1, 0.1], [0.4, 0.6, 0.7]], [[0.55, 0, 0.15], [0.9, 0.3, 0.65]], _LOW_FRONT],
+    [[[-0.6, 0.1, -0.9], [0, 0.3, -0.7]], [[0.5, 0, -0.8], [0.7, 0.2, -0.6]], _HIGH_FRONT],
+    [[[-0.3, -0.15, 0.5], [0.1, 0, 0.8]], [[0.5, -0.15, 0.5], [0.7, 0, 0.7]], _LOW_FRONT],
+)
+_TWO_HANDED_THROW = 2
 
 
 def hands(hand: Floats, both: bool) -> Pose:
@@ -116,15 +124,8 @@ def _shifted(p: Puppet, effort: float, square: bool) -> Pose:
 
 def throw(p: Puppet) -> None:
     rest, effort, style = p.pose, p.any(0, 1) ** 1.5, p.rng.choice(3, p=[0.78, 0.14, 0.08])
-    back, release, through = (
-        p.any(*ranges)
-        for ranges in (
-            [[[-0.45, 0.1, 0.1], [0.4, 0.6, 0.7]], [[0.55, 0, 0.15], [0.9, 0.3, 0.65]], _LOW_FRONT],
-            [[[-0.6, 0.1, -0.9], [0, 0.3, -0.7]], [[0.5, 0, -0.8], [0.7, 0.2, -0.6]], _HIGH_FRONT],
-            [[[-0.3, -0.15, 0.5], [0.1, 0, 0.8]], [[0.5, -0.15, 0.5], [0.7, 0, 0.7]], _LOW_FRONT],
-        )[style]
-    )
-    both, step = style == 2, {"stance": rest["stance"] + [p.any(0, 0.4) * p.maybe(0.4), 0, 0]}
+    back, release, through = (p.any(*ranges) for ranges in _THROWS[style])
+    both, step = style == _TWO_HANDED_THROW, {"stance": rest["stance"] + [p.any(0, 0.4) * p.maybe(0.4), 0, 0]}
     aiming = {"other": p.any([0.3, -0.2, -0.7], [0.9, 0.3, 0])} if p.maybe(0.3) else {}
     with p.doing("throw"):
         wound = {"twist": -0.9 * effort * (not both), "lean": -0.12 * effort, "flare": p.any(0.3, 1.5)}
@@ -134,9 +135,6 @@ def throw(p: Puppet) -> None:
         p.to(p.any(0.12, 0.3), **{"other": rest["other"]} | hands(through, both), **_shifted(p, effort, both))
         p.to(p.any(0.3, 0.6), **rest | step)
     p.to(0.5, **rest)
-
-
-_LOW_FRONT, _HIGH_FRONT = [[0.65, -0.35, -0.55], [0.95, 0.1, 0.15]], [[0.7, -0.2, -0.2], [0.95, 0.1, 0.3]]
 
 
 def drink(p: Puppet) -> None:
@@ -170,10 +168,9 @@ def eat(p: Puppet) -> None:
 def something_else(p: Puppet) -> None:
     """Arm movements that have no label. Without them, any raised hand would be a wave."""
     rest, both = p.pose, p.maybe(0.35)
+    moves = _roam, _roam, _trace, _work, _sweep, _hold, _reach_up, _jab, _swing, _trace
     with p.doing(UNKNOWN):
-        (_roam, _roam, _trace, _work, _sweep, _hold, _reach_up, _jab, _swing, _trace)[p.rng.integers(10)](
-            p, both
-        )
+        moves[p.rng.integers(len(moves))](p, both)
         p.to(p.any(0.4, 0.9), **rest)
 
 

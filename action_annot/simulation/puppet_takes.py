@@ -262,38 +262,52 @@ def _fall(p: Puppet) -> None:
 
 
 def _other_exercise(p: Puppet) -> None:
-    """A lunge, a twist and side bend, work while bent over or crouched, hops, or raising the knees."""
-    rest, kind = p.pose, p.rng.integers(5)
-    if kind == 2:
-        knees = p.any(0, 1)
-        low = {"pelvis": _lowered(p, 0.15, 0.88 - 0.55 * knees), "lean": p.any(0.4, 1.2) - 0.3 * knees}
-        p.to(p.any(0.8, 1.5), **low)
-        p.to(0.5)
-        with p.doing(UNKNOWN):
-            for _ in range(p.rng.integers(4, 9)):
-                p.to(p.any(0.3, 0.8), **{name: holding(p) * [1.4, 1, 1] for name in ("hand", "other")})
-        p.to(p.any(0.8, 1.5), **rest)
+    """Movements of the whole body that have no label."""
+    rest, exercise = p.pose, (_lunge, _twist, _work_low, _hop, _raise_knee)[p.rng.integers(5)]
+    if exercise is _work_low:
+        _work_low(p)
         return
     with p.doing(UNKNOWN):
-        if kind == 0:
-            step_m = p.any(0.5, 0.95)
-            p.to(p.any(0.3, 0.5), foot=rest["foot"] + [step_m / 2, 0, 0.12], pelvis=_lowered(p, -0.15, 0.86))
-            pelvis = [rest["pelvis"][0] + 0.55 * step_m, 0, p.any(0.5, 0.72)]
-            p.to(p.any(0.4, 0.8), foot=rest["foot"] + [step_m, 0, 0], pelvis=pelvis, lean=p.any(0, 0.5))
-            p.to(p.any(0.1, 0.5))
-        elif kind == 3:
-            hop_s, feet = p.any(0.4, 0.8), ("foot", "stance")
-            bent = {"foot": rest["foot"] + p.any([-0.35, 0, 0.1], [0, 0, 0.35])} if p.maybe(0.5) else {}
-            low = rest | bent | {"pelvis": _lowered(p, 0.03, p.any(0.75, 0.85))}
-            high = {name: low[name] + [0, 0, p.any(0.08, 0.2)] for name in feet}
-            for _ in range(p.rng.integers(2, 5)):
-                p.to(hop_s / 2, **low)
-                p.to(hop_s / 2, **high, pelvis=_lowered(p, -0.03, p.any(0.98, 1.1)))
-        elif kind == 4:
-            raised = {"foot": rest["foot"] + p.any([0, 0, 0.25], [0.25, 0.1, 0.55])}
-            arms_up = hands(p.any([0, -0.1, -0.8], [0.4, 0.3, 0.4]), True)
-            p.to(p.any(0.4, 0.9), **raised | arms_up, lean=p.any(0, 0.6), twist=p.any(-0.8, 0.3))
-        else:
-            for sign in (-1) ** np.arange(p.rng.integers(1, 4)):
-                p.to(p.any(0.5, 1.1), twist=sign * p.any(0, 1.1), roll=sign * p.any(-0.5, 0.5))
+        exercise(p)
         p.to(p.any(0.6, 1.1), **rest)
+
+
+def _work_low(p: Puppet) -> None:
+    """Bent over or crouched. The way down and up gets no label at all, as it is that of `pick_up`."""
+    rest, knees = p.pose, p.any(0, 1)
+    low = {"pelvis": _lowered(p, 0.15, 0.88 - 0.55 * knees), "lean": p.any(0.4, 1.2) - 0.3 * knees}
+    p.to(p.any(0.8, 1.5), **low)
+    p.to(0.5)
+    with p.doing(UNKNOWN):
+        for _ in range(p.rng.integers(4, 9)):
+            p.to(p.any(0.3, 0.8), **{name: holding(p) * [1.4, 1, 1] for name in ("hand", "other")})
+    p.to(p.any(0.8, 1.5), **rest)
+
+
+def _lunge(p: Puppet) -> None:
+    rest, step_m = p.pose, p.any(0.5, 0.95)
+    p.to(p.any(0.3, 0.5), foot=rest["foot"] + [step_m / 2, 0, 0.12], pelvis=_lowered(p, -0.15, 0.86))
+    pelvis = [rest["pelvis"][0] + 0.55 * step_m, 0, p.any(0.5, 0.72)]
+    p.to(p.any(0.4, 0.8), foot=rest["foot"] + [step_m, 0, 0], pelvis=pelvis, lean=p.any(0, 0.5))
+    p.to(p.any(0.1, 0.5))
+
+
+def _twist(p: Puppet) -> None:
+    for sign in (-1) ** np.arange(p.rng.integers(1, 4)):
+        p.to(p.any(0.5, 1.1), twist=sign * p.any(0, 1.1), roll=sign * p.any(-0.5, 0.5))
+
+
+def _hop(p: Puppet) -> None:
+    rest, hop_s = p.pose, p.any(0.4, 0.8)
+    bent = {"foot": rest["foot"] + p.any([-0.35, 0, 0.1], [0, 0, 0.35])} if p.maybe(0.5) else {}
+    low = rest | bent | {"pelvis": _lowered(p, 0.03, p.any(0.75, 0.85))}
+    high = {name: low[name] + [0, 0, p.any(0.08, 0.2)] for name in ("foot", "stance")}
+    for _ in range(p.rng.integers(2, 5)):
+        p.to(hop_s / 2, **low)
+        p.to(hop_s / 2, **high, pelvis=_lowered(p, -0.03, p.any(0.98, 1.1)))
+
+
+def _raise_knee(p: Puppet) -> None:
+    raised = {"foot": p.pose["foot"] + p.any([0, 0, 0.25], [0.25, 0.1, 0.55])}
+    arms_up = hands(p.any([0, -0.1, -0.8], [0.4, 0.3, 0.4]), True)
+    p.to(p.any(0.4, 0.9), **raised | arms_up, lean=p.any(0, 0.6), twist=p.any(-0.8, 0.3))

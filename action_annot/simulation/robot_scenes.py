@@ -7,10 +7,11 @@ from numpy.random import Generator
 from scipy.interpolate import CubicHermiteSpline
 
 from action_annot.model.arrays import Floats
+from action_annot.model.transforms import apply
 from action_annot.simulation import props
 from action_annot.simulation.actors import Actor
 from action_annot.simulation.body import pick_bodies
-from action_annot.simulation.handling import REACH_S, Load, Span, Worker, to_world
+from action_annot.simulation.handling import REACH_S, Load, Span, Worker
 from action_annot.simulation.plan import Plan
 from action_annot.simulation.robot import TOOL_M, RobotArm
 
@@ -32,7 +33,7 @@ def robots(rng: Generator, duration_s: float) -> list[Actor]:
     script.turn(np.pi).walk([near], speed_m_s=speed)
     worker = Worker(script, rng)
     arm = _arm(plan, rng, duration_s, Span(touch.start_s - REACH_S, touch.end_s + REACH_S))
-    fingertips = to_world(arm.poses(touch.start_s)[-1], np.array([0, 0, TOOL_M + 0.05]))
+    fingertips = apply(arm.poses(touch.start_s)[-1], np.array([0, 0, TOOL_M + 0.05]))
     worker.hold({plan.right_hand: lambda time_s: fingertips}, touch)
     arm.touches.append((worker, touch.covers))
     return [worker, arm, _agv(plan, rng)]

@@ -7,8 +7,9 @@ from scipy.spatial.transform import Rotation
 
 from action_annot.model.arrays import Floats
 from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
+from action_annot.model.vectors import cross, unit
 from action_annot.simulation.body import Body, Segment
-from action_annot.simulation.mesh import Mesh, cross, unit
+from action_annot.simulation.mesh import Mesh
 
 LEFT, UP = np.eye(3)[1:]
 ANKLE_TO_TOE_M = 0.18

@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from action_annot.model.arrays import Floats
 from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
+from action_annot.model.vectors import cross, unit
 from action_annot.simulation.body import Body
-from action_annot.simulation.mesh import cross, unit
 from action_annot.simulation.skinning import LEFT, Pose
 
 SIDES = np.array([1.0, -1.0])
@@ -82,11 +82,16 @@ def _reach(
     upper, lower = body.length(root, middle), body.length(middle, end) + beyond_m
     span = np.clip(np.linalg.norm(reach), abs(upper - lower) + 0.01, 0.999 * (upper + lower))
     along = unit(reach)
-    ahead = (upper**2 - lower**2 + span**2) / (2 * span)
-    aside = unit(bend - along * (bend @ along))
-    joints[middle] = joints[root] + ahead * along + np.sqrt(upper**2 - ahead**2) * aside
+    joints[middle] = joints[root] + middle_joint(along, span, bend, upper, lower)
     joints[end] = joints[root] + span * along
     joints[end] -= beyond_m * unit(joints[end] - joints[middle])
+
+
+def middle_joint(along: Floats, span_m: Floats, bend: Floats, upper_m: float, lower_m: float) -> Floats:
+    """From the root (..., 3) of two bones whose end lies `span_m` along a unit vector, towards `bend`."""
+    ahead_m = (upper_m**2 - lower_m**2 + span_m**2) / (2 * span_m)
+    aside = unit(bend - along * (bend * along).sum(axis=-1, keepdims=True))
+    return ahead_m * along + np.sqrt(upper_m**2 - ahead_m**2) * aside
 
 
 def ease(share: float) -> float:
