@@ -1,6 +1,6 @@
 """Which voxels belong to which target. Clusters merge where things touch, and break where they are hidden."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -15,8 +15,10 @@ from action_annot.perception.voxels import Voxels
 _CENTRE_JUMP_M = 0.5
 _TOP_SIGMA_M = 0.3
 _LOG_AREA_SIGMA = 0.7
+# Costs are in squared sigmas.
 _MAX_COST = 18.0
-_STRANGER_COST = 2.0
+_NEWCOMER_COST = 2.0
+_SIZE_OUTLIER_COST = 3
 _NEIGHBOURHOOD_M = 2.0
 _MAX_SHAPE_SIGMA_M = 0.6
 _TOUCHING_M = 0.08
@@ -39,12 +41,8 @@ def associate(
     for target, index in matches.items():
         claims[index].append(target)
     places = {t: t.likely_place(pieces[matches[t]]) if t in matches else t.motion.place for t in targets}
-    for target in targets:
-        for index, piece in enumerate(pieces):
-            if target not in claims[index] and _reaches_into(
-                target, places[target], piece, target in matches
-            ):
-                claims[index].append(target)
+    for target, index in _overlaps(places, pieces, matches):
+        claims[index].append(target)
 
     unclaimed = []
     for members, piece, claimants in zip(clusters, pieces, claims, strict=True):
@@ -67,13 +65,18 @@ def _match(
     for row, target in zip(costs, targets, strict=True):
         variance = target.motion.sigma_m**2 + CENTRE_SIGMA_M**2
         row[:] = ((places - target.motion.place)[:, :2] ** 2).sum(axis=1) / variance
-        row += 2 * np.log(variance / CENTRE_SIGMA_M**2) + _STRANGER_COST * (not target.is_established)
-        row += 3 * np.log1p(((tops - target.piece.top_m) / _TOP_SIGMA_M) ** 2 / 3)
-        row += 3 * np.log1p((np.log(areas / target.piece.area_m2) / _LOG_AREA_SIGMA) ** 2 / 3)
+        row += 2 * np.log(variance / CENTRE_SIGMA_M**2) + _NEWCOMER_COST * (not target.is_established)
+        row += _size_cost((tops - target.piece.top_m) / _TOP_SIGMA_M)
+        row += _size_cost(np.log(areas / target.piece.area_m2) / _LOG_AREA_SIGMA)
         reach_m = _CENTRE_JUMP_M + settings.max_speed_m_s * (stamp_ns - target.seen_ns) / NS_PER_S
         row[np.linalg.norm((places - target.piece.place)[:, :2], axis=1) > reach_m] = _MAX_COST
     pairs = zip(*linear_sum_assignment(np.minimum(costs, _MAX_COST)), strict=True)
     return {targets[row]: int(column) for row, column in pairs if costs[row, column] < _MAX_COST}
+
+
+def _size_cost(sigmas: Floats) -> Floats:
+    """It levels off, since any part of a thing may be hidden."""
+    return _SIZE_OUTLIER_COST * np.log1p(sigmas**2 / _SIZE_OUTLIER_COST)
 
 
 def _is_near(target: Target, piece: Lump) -> bool:
@@ -82,14 +85,28 @@ def _is_near(target: Target, piece: Lump) -> bool:
     return is_sharp and bool(np.linalg.norm(target.motion.place - piece.place) < _NEIGHBOURHOOD_M)
 
 
-def _reaches_into(target: Target, place: Floats, piece: Lump, is_matched: bool) -> bool:
-    """Whether a part of a target is expected where a piece is."""
+def _overlaps(
+    places: Mapping[Target, Floats], pieces: Sequence[Lump], matches: Mapping[Target, int]
+) -> Iterator[tuple[Target, int]]:
+    """Each target with each further piece in which a part of it is expected."""
+    lows = np.reshape([piece.low for piece in pieces], (-1, 3)) - _TOUCHING_M
+    highs = np.reshape([piece.high for piece in pieces], (-1, 3)) + _TOUCHING_M
+    for target, place in places.items():
+        shift = place - target.piece.place
+        boxes_meet = ((target.piece.high + shift > lows) & (target.piece.low + shift < highs)).all(axis=1)
+        share = _MIN_SHARE_REACHING if target in matches else _MIN_SHARE_INSIDE
+        for index in np.flatnonzero(boxes_meet).tolist():
+            if index != matches.get(target) and _reaches_into(target, place, pieces[index], share):
+                yield target, index
+
+
+def _reaches_into(target: Target, place: Floats, piece: Lump, share: float) -> bool:
+    """Whether this share of a target is expected where a piece is."""
     if not (target.is_established and _is_near(target, piece)):
         return False
     outline = target.outline(place).points
-    low, high = piece.centres.min(axis=0) - _TOUCHING_M, piece.centres.max(axis=0) + _TOUCHING_M
-    near = outline[((outline > low) & (outline < high)).all(axis=1)]
-    needed = len(outline) * (_MIN_SHARE_REACHING if is_matched else _MIN_SHARE_INSIDE)
+    near = outline[((outline > piece.low - _TOUCHING_M) & (outline < piece.high + _TOUCHING_M)).all(axis=1)]
+    needed = share * len(outline)
     return len(near) >= needed and int(np.sum(Outline(piece.centres).gaps(near)[0] < _TOUCHING_M)) >= needed
 
 

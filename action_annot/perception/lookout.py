@@ -18,6 +18,8 @@ from action_annot.perception.knock import KnockTest
 from action_annot.perception.scene import Scene
 
 _CHECK_S = 0.5
+# Up to five sensors, that is every pair. Beyond, pairs take turns, so that the cost stays linear.
+_PAIRS_PER_SENSOR = 2
 _SUDDEN_SHARE, _RETEST_S = 0.05, 2.0
 _JUST_BEFORE_S = 0.3
 _MIN_AREA_M2, _SAMPLED_POINTS = 0.15, 150
@@ -44,6 +46,11 @@ class _Pair:
     evidence: float = 0
     share: float = nan
     is_alarmed: bool = False
+    turn_s: float = -inf
+
+    @property
+    def is_suspect(self) -> bool:
+        return self.evidence > 0 and not self.is_alarmed
 
     def add(self, share: float, unexcused: float) -> None:
         # Two that have never been compared have no credit, and one frame set can start a false track.
@@ -119,14 +126,14 @@ class Lookout:
             for index, sensor in enumerate(self._sensors)
             if areas_m2[index] >= _MIN_AREA_M2 and not self._mounts[sensor.name].has_moved
         }
-        is_due = now_s - self._compared_s >= _CHECK_S or not seeing.keys() <= self._witnesses
-        if is_due:
+        pairs = {names: pair for names, pair in self._pairs.items() if seeing.keys() >= set(names)}
+        due = {names for names, pair in pairs.items() if pair.is_suspect}
+        if now_s - self._compared_s >= _CHECK_S or not seeing.keys() <= self._witnesses:
             self._compared_s, self._witnesses = now_s, set(seeing)
-        due = [
-            names
-            for names, pair in self._pairs.items()
-            if seeing.keys() >= set(names) and (is_due or (pair.evidence and not pair.is_alarmed))
-        ]
+            in_turn = sorted(pairs, key=lambda names: pairs[names].turn_s)
+            for names in in_turn[: _PAIRS_PER_SENSOR * len(seeing)]:
+                pairs[names].turn_s = now_s
+                due.add(names)
         witnesses = {name: self._witness(seeing[name], frame_set, foreground) for name in set().union(*due)}
         for one, other in due:
             self._pairs[one, other].add(*discord(witnesses[one], witnesses[other]))

@@ -27,13 +27,15 @@ _AT_REST_M, _ALONE_M = 0.15, 1.0
 
 
 class Lump:
-    """Voxels that belong together: `centres` (n, 3) and `areas` (n,)."""
+    """Voxels that belong together: `centres` (n, 3) and `areas` (n,), in a box from `low` to `high` (3,)."""
 
     def __init__(self, centres: Floats, areas: Floats) -> None:
         self.centres = centres
         self.area_m2 = float(areas.sum())
         self.place: Floats = areas @ centres / self.area_m2
-        self.top_m = float(centres[:, 2].max())
+        axes = np.ascontiguousarray(centres.T)  # NumPy reduces long rows much faster than long columns.
+        self.low, self.high = axes.min(axis=1), axes.max(axis=1)
+        self.top_m = float(self.high[2])
 
     @property
     def outline(self) -> Floats:
@@ -58,7 +60,7 @@ class Target:
         self.wardrobe = Wardrobe()
         self._inside_m: deque[float] = deque(maxlen=_SCATTER_FRAMES)
         self.slack_m = 0.0
-        self.swerved_ns = 0
+        self.swerved_ns: int | None = None
         self.name: str | None = None
         self._was_person = False
         self._rest_place, self._disturbed_ns = piece.place, stamp_ns
@@ -92,7 +94,8 @@ class Target:
 
     def take_gaps(self, gaps_m: Floats) -> None:
         """Of its voxels from its body. The inner ones tell the noise, since what it holds lies outside."""
-        self._inside_m.append(-float(np.partition(gaps_m, tenth := len(gaps_m) // 10)[tenth]))
+        tenth = len(gaps_m) // 10
+        self._inside_m.append(-float(np.partition(gaps_m, tenth)[tenth]))
         excess_m = fmean(self._inside_m) - _USUAL_INSIDE_M
         self.slack_m = min(max(_SLACK_PER_SCATTER * excess_m, 0), _MAX_SLACK_M)
 

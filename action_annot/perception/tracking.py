@@ -3,21 +3,18 @@
 from heapq import nlargest
 from itertools import count
 
-import numpy as np
-
-from action_annot.model.arrays import NS_PER_S, Floats, Ints
+from action_annot.model.arrays import NS_PER_S, Ints
 from action_annot.model.frames import Foreground, Rig
-from action_annot.model.kernel import kernel
 from action_annot.model.limits import MAX_TRACKS
 from action_annot.model.settings import TrackingSettings
-from action_annot.model.snapshot import PixelBox
-from action_annot.model.tracks import Poses, Track, Tracks
+from action_annot.model.tracks import Poses, Tracks
 from action_annot.perception.association import associate
 from action_annot.perception.clothes import Wardrobe
 from action_annot.perception.clustering import cluster
 from action_annot.perception.division import beside_body
 from action_annot.perception.identity import is_stranger, rightful_owner
 from action_annot.perception.target import Lump, Target
+from action_annot.perception.track_boxes import track_of
 from action_annot.perception.voxels import Voxels, voxelise
 
 TRACKS_FULL = (
@@ -26,10 +23,7 @@ TRACKS_FULL = (
 )
 
 _KEEP_SHARE_OF_MIN_AREA = 0.5
-_MIN_BOX_AREA_M2 = 0.03
 _BURDEN_S, _PART_S = 0.3, 0.4
-# What is lower than this differs too little from the floor to be foreground.
-_FLOOR_GAP_M = 0.15
 
 
 class Tracker:
@@ -71,7 +65,7 @@ class Tracker:
         self._start(voxels, owners, burdens, stamp_ns, is_parted=True)
         listed = self._listed(stamp_ns)
         owners = owners[voxels.of_point]
-        return Tracks(stamp_ns, tuple(self._describe(t, foreground, owners) for t in listed), owners)
+        return Tracks(stamp_ns, tuple(track_of(t, self._rig, foreground, owners) for t in listed), owners)
 
     def _restore_id(self, target: Target) -> None:
         if owner := rightful_owner(target, list(self._targets.values()), self._settings.max_speed_m_s):
@@ -100,9 +94,11 @@ class Tracker:
         """What has lain beside a body for a while is an object of its own."""
         burdens = []
         for target in self._targets.values():
-            burden = beside_body(target, voxels, owners)
-            target.burdened_ns = None if burden is None else target.burdened_ns or stamp_ns
-            if burden is not None and stamp_ns - (target.burdened_ns or 0) >= _BURDEN_S * NS_PER_S:
+            if (burden := beside_body(target, voxels, owners)) is None:
+                target.burdened_ns = None
+            elif target.burdened_ns is None:
+                target.burdened_ns = stamp_ns
+            elif stamp_ns - target.burdened_ns >= _BURDEN_S * NS_PER_S:
                 burdens.append(burden)
                 owners[burden], target.burdened_ns = 0, None
         return burdens
@@ -145,46 +141,3 @@ class Tracker:
             if piece.area_m2 >= self._settings.min_area_m2 and not self.is_full:
                 owners[members] = track_id = next(self._ids)
                 self._targets[track_id] = Target(track_id, stamp_ns, piece, is_parted)
-
-    def _describe(self, target: Target, foreground: Foreground, owners: Ints) -> Track:
-        low, high = target.piece.centres.min(axis=0), target.piece.centres.max(axis=0)
-        if self._rig.floor_known and low[2] < _FLOOR_GAP_M:
-            low[2] = min(0, high[2])
-        extents = _extents(
-            foreground.pixels, foreground.areas, foreground.sensors, owners, target.id, len(self._rig.sensors)
-        )
-        boxes: dict[str, PixelBox] = {}
-        for sensor, (*corners, area_m2) in zip(self._rig.sensors, extents.tolist(), strict=True):
-            lens = sensor.view.intrinsics
-            if area_m2 >= min(_MIN_BOX_AREA_M2, target.piece.area_m2 / 2):
-                left, top, right, bottom = np.clip(
-                    np.add(corners, (0, 0, 1, 1)), 0, (lens.width, lens.height) * 2
-                ).round()
-                if left < right and top < bottom:
-                    boxes[sensor.name] = int(left), int(top), int(right), int(bottom)
-        return Track(
-            target.id,
-            (low + high) / 2,
-            high - low,
-            target.motion.velocity.copy(),
-            boxes,
-            target.evidence,
-            target.name,
-        )
-
-
-@kernel("f8[:, ::1](f4[:, ::1], f4[::1], u1[::1], i8[::1], i8, i8)")
-def _extents(pixels: Floats, areas: Floats, sensors: Ints, owners: Ints, owner: int, count: int) -> Floats:
-    """For each sensor (count, 5): left, top, right and bottom of one owner's pixels, and their area."""
-    extents = np.zeros((count, 5))
-    extents[:, :2], extents[:, 2:4] = np.inf, -np.inf
-    for index in range(len(owners)):
-        if owners[index] == owner and np.isfinite(pixels[index, 0]):
-            row = extents[sensors[index]]
-            for axis in range(2):
-                row[axis], row[2 + axis] = (
-                    min(row[axis], pixels[index, axis]),
-                    max(row[2 + axis], pixels[index, axis]),
-                )
-            row[4] += areas[index]
-    return extents

@@ -77,6 +77,27 @@ def test_of_two_sensors_either_may_have_moved_unless_the_floor_tells(healthy):
     assert watch(misplaced(healthy[1], {"cam1": Fault((0.2, -0.2, -0.1))}, 2), healthy[2])[1][-1] == "cam1"
 
 
+def test_among_nine_sensors_pairs_take_turns_and_the_knocked_one_is_still_named(healthy, monkeypatch):
+    _, scene, frame_sets = healthy
+    copies = {f"{one.name}{mark}": one for mark in "abc" for one in scene.rig.sensors}
+    scene = replace(
+        scene,
+        rig=Rig(tuple(replace(one, name=name) for name, one in copies.items())),
+        background={name: scene.background[one.name] for name, one in copies.items()},
+    )
+    frame_sets = [
+        FrameSet(whole.stamp_ns, {name: whole.frames[one.name] for name, one in copies.items()})
+        for whole in frame_sets[:13]
+    ]
+    assert set(watch(misplaced(scene, {"cam3c": KNOCK}, 9), frame_sets)[1][6:]) == {"cam3c"}
+    compared = []
+    monkeypatch.setattr(
+        "action_annot.perception.lookout.discord", lambda *two: compared.append(two) or (0, 0)
+    )
+    watch(scene, frame_sets[:5])
+    assert len(compared) == 2 * 18
+
+
 def test_a_sensor_is_left_out_from_its_knock_until_it_is_put_back(knocked):
     assert watch(*knocked[1:])[1] == [""] * 8 + ["cam1"] * 15 + [""]
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scenery import BLUE, RED, RIG, STANDING, column, foreground
+from scenery import BLUE, RED, RIG, STANDING, START_NS, column, foreground
 
 from action_annot.model.settings import TrackingSettings
 from action_annot.model.tracks import Pose, Poses
@@ -44,7 +44,9 @@ def test_a_stranger_who_takes_over_a_track_gets_an_id_of_their_own():
     assert watch(lambda t: [(0, 0, 1, RED) if t < 2 else (0, 0.45, 1, BLUE)], 3)[-1] == [2]
 
 
-def test_a_change_of_light_changes_no_id():
+@pytest.mark.parametrize("start_ns", [START_NS, 0])
+def test_a_change_of_light_changes_no_id(start_ns, monkeypatch):
+    monkeypatch.setattr("scenery.START_NS", start_ns)
     assert watch(lambda t: [(0, 0.3 * t, 1, RED if t < 2 else BLUE)], 3)[-1] == [1]
 
 
