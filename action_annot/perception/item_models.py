@@ -42,18 +42,25 @@ def load_item_models(cell: Cell) -> ItemModels | None:
 
 
 def _pictures(name: str, folder: Path) -> list[Image]:
-    from PIL import Image as Picture
-    from PIL import ImageOps
-
     paths = [p for p in sorted(folder.glob("[!.]*")) if p.suffix.lower() in _PICTURES]
     if not paths:
         raise CellFileError(
             f"items.{name}: {folder} holds no pictures. Put a few JPEG or PNG files of it there."
         )
     try:
-        return [np.asarray(ImageOps.exif_transpose(Picture.open(p)).convert("RGB"))[..., ::-1] for p in paths]
+        return list(map(_read_picture, paths))
     except OSError as error:
         raise CellFileError(f"items.{name}: a picture in {folder} is unreadable ({error}).") from error
+
+
+def _read_picture(path: Path) -> Image:
+    """Upright, in BGR. A cut-out lies on grey, as a track's own pixels do."""
+    from PIL import Image as Picture
+    from PIL import ImageOps
+
+    with Picture.open(path) as file:
+        picture = ImageOps.exif_transpose(file).convert("RGBA")
+    return np.asarray(Picture.alpha_composite(Picture.new("RGBA", picture.size, "grey"), picture))[..., 2::-1]
 
 
 def _embedder(model: str) -> Callable[[Image], Floats]:

@@ -68,3 +68,10 @@ def test_a_folder_without_readable_pictures_is_refused(tmp_path):
     (tmp_path / "a.png").write_text("Not a picture.")
     with pytest.raises(CellFileError, match="is unreadable"):
         load_item_models(cell)
+
+
+def test_what_a_cut_out_example_hides_is_not_shown_to_the_embedder(tmp_path, monkeypatch):
+    monkeypatch.setattr("action_annot.perception.item_models._embedder", lambda model: np.ravel)
+    cv2.imwrite(str(tmp_path / "a.png"), np.array([[(10, 20, 30, 255), (0, 255, 0, 0)]], np.uint8))
+    (shown,) = load_item_models(Cell(items={"ladder": {"examples": tmp_path}})).examples["ladder"]
+    assert shown.tolist() == [10, 20, 30, 128, 128, 128]
