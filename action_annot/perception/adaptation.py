@@ -20,24 +20,22 @@ class AdaptiveLimit:
     """
 
     def __init__(self, backdrop: Backdrop, min_margin_m: float, max_range_m: float) -> None:
-        self._backdrop, self._min_margin_mm, self._max_mm = (
-            backdrop,
-            1000 * min_margin_m,
-            round(1000 * max_range_m),
-        )
+        self._backdrop = backdrop
+        self._min_margin_mm, self._max_mm = 1000 * min_margin_m, round(1000 * max_range_m)
         known = backdrop.depth_mm > backdrop.limit_mm
         depth_mm = backdrop.depth_mm[known].astype(float)
+        # A margin grows with the square of the range, by about this factor.
         spreads = (depth_mm - backdrop.limit_mm[known]) / depth_mm**2
         self._spread = _CAUTION * float(np.median(spreads)) if known.any() else 1.0
         self._seen_mm, self._counts = np.zeros((2, *known.shape), np.uint16)
         self._moved_mm = backdrop.limit_mm.copy()
-        self._sampled_ns = 0
+        self._due_ns = 0
         self.limit_mm = np.minimum(backdrop.limit_mm, self._max_mm)
 
     def step(self, depth_mm: Image, stride: int, stamp_ns: int) -> None:
-        if stamp_ns - self._sampled_ns < _SAMPLE_S * NS_PER_S:
+        if stamp_ns < self._due_ns:
             return
-        self._sampled_ns, learned = stamp_ns, self._backdrop
+        self._due_ns, learned = stamp_ns + round(_SAMPLE_S * NS_PER_S), self._backdrop
         grid, state = depth_mm[::stride, ::stride].copy(), (self._seen_mm, self._counts, self._moved_mm)
         _follow(grid, learned.depth_mm, learned.limit_mm, *state, self._min_margin_mm, self._spread)
         # An edge wanders, so each pixel takes the nearest limit around it.

@@ -13,7 +13,7 @@ from action_annot.model.kernel import kernel
 from action_annot.model.settings import BackgroundSettings
 
 _GRID_WIDTH_PX = 320
-_NOISE_SIGMAS = 4.0
+_NOISE_SIGMAS, _SIGMAS_BETWEEN_QUARTILES = 4.0, 1.35
 # Depth error grows with the square of the range. These are millimetres at one metre.
 _SAME_SURFACE_MM = 8.0
 _MIN_MARGIN_MM = 4.0
@@ -100,7 +100,8 @@ def _farthest_surfaces(ordered: Image, min_margin_mm: float) -> tuple[Image, Ima
                 if last + 1 - first >= needed:
                     middle = float(readings[(first + last) // 2])
                     quarter = (last - first) // 4
-                    sigma_mm = (float(readings[last - quarter]) - readings[first + quarter]) / 1.35
+                    quartiles_mm = float(readings[last - quarter]) - readings[first + quarter]
+                    sigma_mm = quartiles_mm / _SIGMAS_BETWEEN_QUARTILES
                     margin_mm = max(min_margin_mm, _MIN_MARGIN_MM * range_m2, _NOISE_SIGMAS * sigma_mm)
                     depth_mm[row, column], limit_mm[row, column] = middle, max(middle - margin_mm, 0)
                     break

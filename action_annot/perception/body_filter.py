@@ -34,6 +34,7 @@ def _swapping(*pairs: list[Joint]) -> Ints:
 _MIRRORED = _swapping(SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES)
 _LEGS_SWAPPED = _swapping(KNEES, ANKLES)
 _READINGS = np.array([np.arange(len(Joint)), _LEGS_SWAPPED, _MIRRORED, _MIRRORED[_LEGS_SWAPPED]])
+_IS_MIRRORED = False, False, True, True
 # Costs are in squared sigmas.
 _READING_COSTS = np.array([0, 4, 5, 9])
 _OUTLIER_COST, _CROSSED_COST = 6, 20
@@ -97,7 +98,8 @@ class BodyFilter:
         sided = []
         for sighting in sightings:
             reading = self._best_reading(sighting, sightings[0])
-            self._facing_votes = min(self._facing_votes + (1 if reading < 2 else -1), _MAX_VOTES)
+            vote = -1 if _IS_MIRRORED[reading] else 1
+            self._facing_votes = min(self._facing_votes + vote, _MAX_VOTES)
             sided.append(sighting.reordered(_READINGS[reading]))
         if self._facing_votes < 0 and self.joints is not None:
             self._facing_votes = 1

@@ -64,10 +64,8 @@ class Wardrobe:
         if len(self._lately) > _LATELY_LOOKS:
             self._before.append(self._lately.popleft()[1])
         if len(self._lately) == _LATELY_LOOKS:
-            self.lately, self.lately_since_ns = (
-                typical(np.array([one for _, one in self._lately])),
-                self._lately[0][0],
-            )
+            self.lately = typical(np.array([one for _, one in self._lately]))
+            self.lately_since_ns = self._lately[0][0]
         if len(self._before) >= _LATELY_LOOKS:
             self.usual = typical(np.array(self._before))
 

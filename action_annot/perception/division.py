@@ -14,6 +14,7 @@ _PULLING_M = 0.15
 # Within the first of a whole body, a voxel is the person's. Beyond the second, it is not.
 _SKIN_M, _OFF_BODY_M = 0.04, 0.11
 _OUTLINE_SPACING_M = 0.04
+_SURE_WIN_M, _SURE_LOSS_M = 1, 100
 _APART_M = 0.08
 _MIN_OWN_SHARE = 0.3
 _MIN_BURDEN_M2 = 0.05
@@ -51,7 +52,8 @@ def beside_body(target: Target, voxels: Voxels, owners: Ints) -> Ints | None:
     """The largest lump of a person's voxels that is not on their body, if it is more than a lost limb."""
     if not (target.has_whole_body and len(own := np.flatnonzero(owners == target.id))):
         return None
-    target.take_gaps(gaps_m := target.shape(target.motion.place).gaps(voxels.centres[own])[0])
+    gaps_m = target.shape(target.motion.place).gaps(voxels.centres[own])[0]
+    target.take_gaps(gaps_m)
     off = own[gaps_m > _OFF_BODY_M + target.slack_m]
     if voxels.areas[off].sum() < _MIN_BURDEN_M2:
         return None
@@ -71,7 +73,9 @@ def _return_crumbs(
 ) -> None:
     """A swinging limb leaves its capsule. An object that kept such crumbs would grow along the body."""
     people = np.flatnonzero([target.is_person for target in rivals])
-    for index, target in enumerate(rivals if len(people) else ()):
+    if not len(people):
+        return
+    for index, target in enumerate(rivals):
         if not target.is_person and len(own := np.flatnonzero(winners == index)):
             blobs, sizes = _blobs(centres[own], areas[own], _CRUMB_VOXEL_M)
             from_people = gaps[people[:, None], own]
@@ -94,20 +98,21 @@ def _aligned_gaps(centres: Floats, claimed: Mask, shapes: list[Shape | Outline])
 
 
 def _winners(gaps: Floats, rivals: Sequence[Target]) -> Ints:
-    ranks, gaps = gaps.copy(), gaps.copy()
-    gaps -= np.array([[target.slack_m * target.is_person] for target in rivals])
+    """For each voxel, the index of its rival. A rank is a gap with a head start or a handicap."""
+    ranks = gaps.copy()
+    gaps = gaps - np.array([[target.slack_m * target.is_person] for target in rivals])
     for rank, target in zip(ranks, rivals, strict=True):
         if target.has_whole_body:
-            rank += np.select(
-                [rank < _SKIN_M + target.slack_m, rank > _OFF_BODY_M + target.slack_m], [-1, _OFF_BODY_M], 0
-            )
-        else:
-            rank -= _OUTLINE_SPACING_M * (not target.is_person)
+            on_skin, off_body = rank < _SKIN_M + target.slack_m, rank > _OFF_BODY_M + target.slack_m
+            rank[on_skin] -= _SURE_WIN_M
+            rank[off_body] += _OFF_BODY_M
+        elif not target.is_person:
+            rank -= _OUTLINE_SPACING_M
     # A rival whose voxels the others account for was only a part of them. The least proven goes first.
     for index in sorted(range(len(rivals)), key=lambda i: (rivals[i].evidence, -rivals[i].id)):
         own = ranks.argmin(axis=0) == index
         others = np.delete(gaps, index, axis=0)[:, own].min(axis=0)
         if np.sum(others > _APART_M) < _MIN_OWN_SHARE * len(others):
-            ranks[index] += 100
+            ranks[index] += _SURE_LOSS_M
             gaps[index] = np.inf
     return ranks.argmin(axis=0)

@@ -22,6 +22,7 @@ _HUMAN_FORM, _INHUMAN_FORM = 0.4, -0.4
 
 _TOP, _SAME_BODY_M = [Joint.HEAD, Joint.NECK], 0.22  # What is held draws the lower joints towards itself.
 BORROWED = _NO_POSE
+"""The most that a look adds if the pose that it finds is someone else's."""
 
 _LEAST_HEIGHT_M, _LEAST_LENGTH_M = 0.45, 1.0
 _HEAD_BAND_M, _SHOULDER_BAND_M = (0, 0.18), (0.32, 0.55)  # Below the top.

@@ -44,11 +44,13 @@ class SkeletonEstimator:
         # A silhouette shows a person whom darkness or a neighbour spoils in colour.
         failed = [(t, v) for (t, v), o in outcomes.items() if t.evidence > 0 and o.in_colour and not o.person]
         outcomes |= {view: again for view, again in look_at(failed, in_colour=False).items() if again.person}
+        # Sure people go first, so that no other track can claim their skeleton.
         poses, known = {}, list[Floats]()
         for track in sorted(tracks.tracks, key=lambda track: track.evidence < evidence.SURE):
             own = {view: outcome for (of, view), outcome in outcomes.items() if of is track}
             pose = poses[track] = self._subjects[track.id].conclude(track, clouds[track.id], own, known)
-            known += [pose.skeleton.joints] if pose.skeleton and track.evidence >= evidence.SURE else []
+            if pose.skeleton and track.evidence >= evidence.SURE:
+                known.append(pose.skeleton.joints)
         return Poses(tracks.stamp_ns, tuple(poses[track] for track in tracks.tracks))
 
     def _advance(self, tracks: Tracks) -> None:

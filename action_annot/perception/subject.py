@@ -25,6 +25,8 @@ _MIN_LUCK = 0.1
 
 
 class Subject:
+    """Time earns it credit for looks. A sensor's luck halves with each look that finds nobody."""
+
     def __init__(self, rig: Rig, settings: SkeletonSettings, stamp_ns: int) -> None:
         self._rig = rig
         self._settings = settings
@@ -64,17 +66,14 @@ class Subject:
         if sightings := [outcome.person for outcome in outcomes.values() if outcome.person]:
             self._sighted_ns = self.seen_ns
         skeleton = self.body.update(sightings, cloud)
-        added = evidence.of_form(cloud.points) if outcomes and abs(track.evidence) < evidence.SURE else 0.0
-        for view, outcome in outcomes.items():
-            added += evidence.of_look(outcome, self.body.explained, cloud.area_seen_by(view))
-        if added > 0 and track.evidence < evidence.SURE and not evidence.shows_enough(cloud.points):
-            added = 0.0
-        if (
-            is_borrowed := skeleton
+        added = self._evidence(track, cloud, outcomes)
+        is_borrowed = (
+            skeleton is not None
             and track.evidence < evidence.SURE
             and evidence.is_borrowed(skeleton.joints, known)
-        ):
-            added = min(added, evidence.BORROWED * bool(outcomes))
+        )
+        if is_borrowed:
+            added = min(added, evidence.BORROWED if outcomes else 0.0)
         if is_borrowed or self.body.explained < _MIN_EXPLAINED or track.evidence + added < -evidence.SURE:
             self.body.forget()
             skeleton = None
@@ -83,6 +82,15 @@ class Subject:
 
     def failed_from(self, view: int) -> bool:
         return bool(self._luck[view] < 1)
+
+    def _evidence(self, track: Track, cloud: Cloud, outcomes: Mapping[int, Outcome]) -> float:
+        """What these looks add to the case for a person."""
+        added = evidence.of_form(cloud.points) if outcomes and abs(track.evidence) < evidence.SURE else 0.0
+        for view, outcome in outcomes.items():
+            added += evidence.of_look(outcome, self.body.explained, cloud.area_seen_by(view))
+        if added > 0 and track.evidence < evidence.SURE and not evidence.shows_enough(cloud.points):
+            return 0.0
+        return added
 
     def _worth(self, view: int, cloud: Cloud) -> float:
         points, camera = cloud.seen_by(view), self._rig.sensors[view].view
