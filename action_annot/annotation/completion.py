@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from threading import Thread
 
+from action_annot.actions.forecaster import Forecaster
 from action_annot.actions.repertoire import Repertoire
 from action_annot.annotation.repair import Repairer
 from action_annot.annotation.store import TIMELINE
@@ -18,9 +19,14 @@ from action_annot.perception.weights import SHA256
 
 
 def load_ahead() -> None:
-    """Imports what `complete` needs on another thread, which runs while the stages wait for the networks."""
-    names = "action_annot.drawing.timeline", "action_annot.annotation.labelling"
-    Thread(target=lambda: list(map(import_module, names))).start()
+    """Loads what `complete` needs on another thread, which runs while the stages wait for the networks."""
+
+    def load() -> None:
+        Forecaster()  # Its compiled model is kept for the next one.
+        import_module("action_annot.drawing.timeline")
+        import_module("action_annot.annotation.labelling")
+
+    Thread(target=load).start()
 
 
 def complete(
