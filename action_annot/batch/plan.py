@@ -85,7 +85,7 @@ def _for_annotation(source: Path, folder: Path, given: Options) -> Step:
     folder = folder.resolve() if folder.name in ("", "..") else folder
     with Annotation(folder) as annotation:
         stored = Options.stored(annotation.meta)
-    return plan_update(source, folder, _over(stored, given))
+    return plan_update(source, folder, given.over(stored))
 
 
 def plan_update(source: Path, folder: Path, options: Options) -> Step:
@@ -103,16 +103,6 @@ def plan_update(source: Path, folder: Path, options: Options) -> Step:
         return Outcome(source, folder, "skipped", "up to date")
     reason = _changed(changed(old.labels, wanted.labels)) if wanted else "--overwrite"
     return Job(source, folder, "relabelled", reason, options, wanted, source_is_bag=False)
-
-
-def _over(stored: Options, given: Options) -> Options:
-    """What is not given stays as it is stored."""
-    actions = stored.cell.with_actions(given.cell.actions.model, given.cell.actions.examples).actions
-    has_cell_file = bool(given.cell.model_fields_set - {"actions"})
-    cell = (given.cell if has_cell_file else stored.cell).with_actions(actions.model, actions.examples)
-    background = given.background and given.background.resolve()
-    stated = vars(replace(given, cell=cell, background=background))
-    return replace(stored, **{name: value for name, value in stated.items() if value is not None})
 
 
 def _changed(parts: Sequence[str]) -> str:

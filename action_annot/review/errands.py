@@ -66,11 +66,9 @@ class Errands(QObject):
 
     def ask_to_annotate_again(self) -> None:
         def run() -> None:
-            path = _path_or_none(background.text())
-            options = replace(
-                stored, cell=settings.cell(), background=path and path.resolve(), overwrite=True
-            )
-            self._annotate(folder, None, options)
+            given = Options(settings.cell(), _path_or_none(background.text()), overwrite=True)
+            # The form shows the stored background, so an empty field means none.
+            self._annotate(folder, None, given.over(replace(stored, background=None)))
 
         folder, stored = self._session.annotation.folder, Options.stored(self._session.annotation.meta)
         about = "Your edits are carried over. Any that no longer fit are listed in the log."
