@@ -105,7 +105,9 @@ def _changes_of_clothes(times_s: Floats, places: Floats, clothes: Floats) -> lis
     steps, gaps_s = np.diff(places, axis=0), np.diff(times_s)[:, None]
     swerves_m = np.linalg.norm(steps[1:] - steps[:-1] / gaps_s[:-1] * gaps_s[1:], axis=1)
     looks, changes = np.flatnonzero(np.isfinite(clothes).any(axis=1)), dict[int, int]()
-    for index in sorted(np.flatnonzero(swerves_m > SWERVE_M) + 2, key=lambda index: swerves_m[index - 2]):
+    # A jump is two swerves: its own step, and the one after. Between two looks, the longest step wins.
+    steps_m = np.linalg.norm(steps, axis=1)
+    for index in sorted(np.flatnonzero(swerves_m > SWERVE_M) + 2, key=lambda index: steps_m[index - 1]):
         split = int(np.searchsorted(looks, index))
         before, after = clothes[looks[max(split - _LOOKS, 0) : split]], clothes[looks[split : split + _LOOKS]]
         if min(len(before), len(after)) >= _MIN_LOOKS:

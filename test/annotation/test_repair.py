@@ -126,6 +126,13 @@ def test_a_track_that_passed_to_a_stranger_is_cut(repair):
     assert spans == [("person", 0, 4.9), ("person", 5, 9.9)]
 
 
+def test_the_cut_is_at_the_jump_even_if_the_stranger_is_not_looked_at_then(repair):
+    def scene(t):
+        return [thing(1, 0, clothes=RED) if t < 5 else thing(1, 2.9 - t / 2, clothes=BLUE if t > 5 else None)]
+
+    assert repair(scene)[0] == [("person", 0, 4.9), ("person", 5, 9.9)]
+
+
 def body(track_id, x, y=0.0, **options):
     track, pose = thing(track_id, x, y, clothes=RED, **options)
     return track, replace(pose, skeleton=Skeleton(STANDING + np.array([x, y, 0]), np.ones(15)))
