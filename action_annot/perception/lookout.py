@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from math import inf, isnan, nan
@@ -110,7 +110,8 @@ class Lookout:
             self._since_s.setdefault(message, now_s)
             self._missed[message] += 1
         kept = np.array([sensor.name not in self.left_out for sensor in self._sensors])
-        return foreground.part(kept[foreground.sensors])
+        colours = {name: colour for name, colour in foreground.colours.items() if name not in self.left_out}
+        return replace(foreground.part(kept[foreground.sensors]), colours=colours)
 
     def notes(self) -> list[str]:
         """On the whole run."""

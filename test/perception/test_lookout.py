@@ -34,8 +34,9 @@ def watch(scene, frame_sets):
     """The lookout, and the names that it left out of each frame set."""
     segmenter, lookout, names = Segmenter(scene.rig, scene.background, CELL), Lookout(scene), []
     for frame_set in frame_sets:
-        used = set(lookout.step(frame_set, segmenter.step(frame_set)).sensors)
-        assert not {scene.rig.sensors[index].name for index in used} & lookout.left_out.keys()
+        foreground = lookout.step(frame_set, segmenter.step(frame_set))
+        used = {scene.rig.sensors[index].name for index in set(foreground.sensors)}
+        assert not (used | foreground.colours.keys()) & lookout.left_out.keys()
         names.append(" ".join(lookout.left_out))
     return lookout, names
 
