@@ -104,7 +104,7 @@ def _segmented(
 
     def segment(frame_set: FrameSet) -> Segmented:
         with summary.stage("segmentation") as counts:
-            foreground = lookout.step(frame_set, segmenter.step(frame_set))
+            foreground = lookout.step(frame_set, segmenter.step(frame_set, lookout.left_out))
             counts["foreground points"] = len(foreground.points)
         return frame_set, foreground
 

@@ -135,7 +135,7 @@ class BackgroundSegmentation(GraphNode):
 
     def _answer(self, frame_set: FrameSet, origin: Origin) -> None:
         before = self._lookout.left_out.values()
-        foreground = self._lookout.step(frame_set, self._segmenter.step(frame_set))
+        foreground = self._lookout.step(frame_set, self._segmenter.step(frame_set, self._lookout.left_out))
         left_out = self._lookout.left_out
         self.report([*(problem for problem in self.problems if problem not in before), *left_out.values()])
         names = [sensor.name for sensor in self._rig.sensors if sensor.name not in left_out]

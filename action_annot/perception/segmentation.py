@@ -1,5 +1,7 @@
 """The stage that removes the background and the robots. The full cloud is never built."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from action_annot.model.arrays import Floats, Image
@@ -33,7 +35,12 @@ class Segmenter:
         everywhere = (-np.inf, -np.inf, lowest), (np.inf,) * 3
         self._bounds = np.array((cell.workspace.min, cell.workspace.max) if cell.workspace else everywhere)
 
-    def step(self, frame_set: FrameSet) -> Foreground:
+    def step(self, frame_set: FrameSet, left_out: Container[str] = ()) -> Foreground:
+        """A sensor that is `left_out` has moved, so what it sees is no change in the cell."""
+        for sensor, limit in zip(self._sensors, self._limits, strict=True):
+            if sensor.name in frame_set.frames and sensor.name not in left_out:
+                stride = grid_stride(sensor.depth.intrinsics)
+                limit.step(frame_set.frames[sensor.name].depth_mm, stride, frame_set.stamp_ns)
         rows = [self._rows(index, sensor, frame_set) for index, sensor in enumerate(self._sensors)]
         sensors = np.repeat(np.arange(len(rows), dtype=np.uint8), [len(part) for part in rows])
         points, areas, pixels = map(np.ascontiguousarray, np.split(np.concatenate(rows), [3, 4], axis=1))
@@ -45,11 +52,9 @@ class Segmenter:
         if sensor.name not in frame_set.frames:
             return np.empty((0, 6), np.float32)
         lens, stride = sensor.depth.intrinsics, grid_stride(sensor.depth.intrinsics)
-        depth_mm, limit = frame_set.frames[sensor.name].depth_mm, self._limits[index]
-        limit.step(depth_mm, stride, frame_set.stamp_ns)
         rows = _nearer_than(
-            depth_mm,
-            limit.limit_mm,
+            frame_set.frames[sensor.name].depth_mm,
+            self._limits[index].limit_mm,
             stride,
             self._rays[index],
             sensor.depth.position,

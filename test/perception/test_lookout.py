@@ -34,7 +34,7 @@ def watch(scene, frame_sets):
     """The lookout, and the names that it left out of each frame set."""
     segmenter, lookout, names = Segmenter(scene.rig, scene.background, CELL), Lookout(scene), []
     for frame_set in frame_sets:
-        foreground = lookout.step(frame_set, segmenter.step(frame_set))
+        foreground = lookout.step(frame_set, segmenter.step(frame_set, lookout.left_out))
         used = {scene.rig.sensors[index].name for index in set(foreground.sensors)}
         assert not (used | foreground.colours.keys()) & lookout.left_out.keys()
         names.append(" ".join(lookout.left_out))
@@ -101,6 +101,17 @@ def test_among_nine_sensors_pairs_take_turns_and_the_knocked_one_is_still_named(
 
 def test_a_sensor_is_left_out_from_its_knock_until_it_is_put_back(knocked):
     assert watch(*knocked[1:])[1] == [""] * 8 + ["cam1"] * 15 + [""]
+
+
+def test_a_sensor_that_is_put_back_sees_no_ghosts(knocked):
+    _, scene, frame_sets = knocked
+    segmenter, lookout, counts = Segmenter(scene.rig, scene.background, CELL), Lookout(scene), []
+    for second, index in enumerate([-1, *range(9, 19), -1]):
+        frame_set = replace(frame_sets[index], stamp_ns=frame_sets[0].stamp_ns + second * 10**9)
+        foreground = lookout.step(frame_set, segmenter.step(frame_set, lookout.left_out))
+        counts.append(np.count_nonzero(foreground.sensors == 0))
+    assert counts[0] > 0
+    assert counts[1:] == [0] * 10 + [pytest.approx(counts[0], rel=0.05)]
 
 
 def test_calibrate_refuses_a_sensor_that_moves_meanwhile(knocked):
