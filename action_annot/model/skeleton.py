@@ -39,7 +39,7 @@ HIPS = [Joint.LEFT_HIP, Joint.RIGHT_HIP]
 KNEES = [Joint.LEFT_KNEE, Joint.RIGHT_KNEE]
 ANKLES = [Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]
 
-_HAND_PER_FOREARM = 0.33
+HAND_PER_FOREARM = 0.33
 
 # (parent, child), with every parent reached before its children.
 BONES = (
@@ -78,7 +78,7 @@ class Skeleton:
 
 def straight_hands(joints: Floats) -> Floats:
     """The middles (..., 2, 3) of the hands of skeletons (..., 15, 3), if the wrists are straight."""
-    return joints[..., WRISTS, :] + _HAND_PER_FOREARM * (joints[..., WRISTS, :] - joints[..., ELBOWS, :])
+    return joints[..., WRISTS, :] + HAND_PER_FOREARM * (joints[..., WRISTS, :] - joints[..., ELBOWS, :])
 
 
 def joints_of(skeleton: Skeleton | None) -> Floats:

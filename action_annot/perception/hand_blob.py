@@ -1,108 +1,111 @@
-"""Finding a hand in a small window of one depth image."""
+"""Finding the middle of a hand in a closeup: along the forearm to the wrist, then towards the palm's blob.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+Neither the arm's end nor the blob's own middle would do, since both move with the tool and with the grip.
+"""
 
-import cv2
+from collections import deque
+
 import numpy as np
 
-from action_annot.model.arrays import Floats, Image, Ints, Mask
-from action_annot.model.camera import Camera
-from action_annot.model.work_plane import WorkPlane
-from action_annot.perception.background import UNLIMITED_MM, Backdrop, grid_stride
+from action_annot.model.arrays import NS_PER_S, Floats
+from action_annot.model.skeleton import ELBOWS, HAND_PER_FOREARM, SHOULDERS, WRISTS
+from action_annot.model.vectors import cross, unit
+from action_annot.perception.arm_fit import ELBOW, WRIST, fit_arm, sideways
+from action_annot.perception.closeup import Closeup, Patch
+from action_annot.perception.shape import Shape
 
-SEARCH_M = 0.2
+_WINDOW_M, _SPACING_M, _OFF_BODY_M = 0.12, 0.005, 0.01
+_PALM_MIDDLE_M, _PALM_HALF_LENGTH_M, _HALF_THICKNESS_M = 0.068, 0.036, 0.015
+_BEND_COSINES = 0.3, 0.6
+"""A point counts for nothing when it is further off the forearm's line than the first."""
+_MIN_PALM_M2 = 0.0002
+_BEND_SHARE = 0.68
+"""Of the blob's swing about the wrist. The rest is taken to come from fingers, the tool and the view."""
+_STRAIGHT_WRIST_S, _BEND_MEMORY_S, _MAX_STEP_S = 2.0, 30.0, 0.2
+_SURE_HINGE_SINE = 0.5
 
-_TO_WRIST_M, _BLOB_M, _LEAD_M, _SHIFTS = 0.07, 0.09, 0.015, 10
-_THIN_M, _THIN_SHARE = 0.07, 0.5
-_HEAD_M, _HALF_THICKNESS_M, _ON_PLANE_M = 0.115, 0.015, 0.015
-_MIN_AREA_M2 = 0.0002
-# Depth error grows with the square of the range. The second is millimetres at one metre.
-_MIN_MARGIN_MM, _MARGIN_MM = 8, 5
-
-
-@dataclass(frozen=True, eq=False)
-class Others:
-    """What a hand must not be mixed up with: the other `hand` and the `head` (3,), NaN if unknown."""
-
-    hand: Floats
-    head: Floats
-    planes: Sequence[WorkPlane]
-
-    def claim(self, offsets: Floats, origin: Floats) -> Mask:
-        """Which of the points at offsets (n, 3) from the hand's guessed place are theirs."""
-        hand, head = self.hand - origin, self.head - origin
-        claimed = offsets @ hand > hand @ hand / 2
-        if np.linalg.norm(head) < SEARCH_M + _HEAD_M:
-            claimed |= np.square(offsets - head).sum(axis=1) < _HEAD_M**2
-        # Where the background has a hole, as behind someone who stayed put, a bench shows through.
-        for plane in self.planes:
-            if plane.distances(origin) < 2 * SEARCH_M:
-                claimed |= (
-                    np.abs(offsets @ plane.normal + (origin - plane.points[0]) @ plane.normal) < _ON_PLANE_M
-                )
-        return claimed
+_SLICE_M = 0.01
+_SLICE_STARTS_M = np.arange(0.14, 0.36, _SLICE_M)
+_AROUND_FOREARM_M, _FLARE_M, _FLARE_PAST_WRIST_M, _MIN_FOREARM_M = 0.06, 0.012, 0.02, 0.165
+_KEPT_LENGTHS = 900
+_USUAL_RANKS = 0.2, 0.55
+"""Below the median, since a hand that is seen edge-on shows no flare before its tool's."""
 
 
-def find_blob(
-    guess: Floats, forearm: Floats, others: Others, camera: Camera, depth_mm: Image, backdrop: Backdrop
-) -> Floats | None:
-    """The middle (3,) of the hand near a guess (3,), on an arm that points along `forearm` (3,)."""
-    # From the wrist the search meets the palm before it meets a tool's head.
-    guess = guess - _TO_WRIST_M * forearm
-    lens, optical = camera.intrinsics, camera.to_optical(guess[None])
-    pixel, range_m = lens.project(optical), optical[0, 2]
-    if range_m < SEARCH_M or not lens.contains(pixel)[0]:
-        return None
-    px_per_m = lens.fx / range_m
-    corners = np.maximum(pixel + np.array([[-SEARCH_M], [SEARCH_M]]) * px_per_m, 0).astype(int)
-    v, u = _in_front(depth_mm, corners, range_m, backdrop, grid_stride(lens))
-    # Over so small a window the rays of any lens change linearly.
-    ray, across, down = camera.rays(pixel + np.array([[0, 0], [1, 0], [0, 1]]))
-    rays = ray + np.column_stack([u - pixel[0, 0], v - pixel[0, 1]]) @ np.array([across - ray, down - ray])
-    offsets = rays * (depth_mm[v, u, None] / 1000) + (camera.position - guess)
-    own = ~others.claim(offsets, guess)
-    weights = _thickness(v[own] - corners[0, 1], u[own] - corners[0, 0], round(_THIN_M * px_per_m))
-    offset = _mean_shift(offsets[own].astype(np.float32), weights / px_per_m**2, forearm)
-    if offset is None:
-        return None
-    # A sensor sees the near side alone.
-    sight = guess + offset - camera.position
-    return camera.position + sight * (1 + _HALF_THICKNESS_M / np.linalg.norm(sight))
+class HandFinder:
+    """For one arm, whose forearm's length and wrist's usual bend it learns. `side` 0 is the left."""
 
+    def __init__(self, side: int) -> None:
+        self._joints = [SHOULDERS[side], ELBOWS[side], WRISTS[side]]
+        self._lengths_m: deque[float] = deque(maxlen=_KEPT_LENGTHS)
+        self._usual_bend: Floats = np.zeros(2)
+        self._watched_s, self._stamp_ns = _STRAIGHT_WRIST_S, 0
 
-def _in_front(
-    depth_mm: Image, corners: Ints, range_m: float, backdrop: Backdrop, stride: int
-) -> tuple[Ints, Ints]:
-    """The rows and columns, between two corners, of what is at about this range and is not background."""
-    (left, top), (right, bottom) = corners
-    window = depth_mm[top:bottom, left:right]
-    v, u = np.nonzero((window > 1000 * (range_m - SEARCH_M)) & (window < 1000 * (range_m + SEARCH_M)))
-    static_mm = backdrop.depth_mm[(v + top) // stride, (u + left) // stride]
-    margin_mm = max(_MIN_MARGIN_MM, _MARGIN_MM * range_m**2)
-    kept = window[v, u] < np.where(static_mm > 0, static_mm - margin_mm, UNLIMITED_MM)
-    return v[kept] + top, u[kept] + left
-
-
-def _thickness(v: Ints, u: Ints, width_px: int) -> Floats:
-    """For each pixel, from 0 on fingers and on a tool's handle to 1 inside the palm."""
-    mask = np.zeros((v.max(initial=0) + 1, u.max(initial=0) + 1), np.float32)
-    mask[v, u] = 1
-    filled = cv2.blur(mask, (width_px | 1, width_px | 1), borderType=cv2.BORDER_CONSTANT)[v, u]
-    return np.clip(4 * (filled - _THIN_SHARE), 0, 1)
-
-
-def _mean_shift(points: Floats, areas_m2: Floats, forearm: Floats) -> Floats | None:
-    """From the origin. The ball leads its mean along the forearm, so it comes to rest at the arm's end."""
-    points, areas_m2 = points[areas_m2 > 0], areas_m2[areas_m2 > 0].astype(np.float32)
-    squares, centre, mean = np.square(points).sum(axis=1), np.zeros(3, np.float32), None
-    if not len(points) or squares.min() > SEARCH_M**2:
-        return None
-    radius_m = np.sqrt(squares.min()) + _BLOB_M
-    for _ in range(_SHIFTS):
-        inside = areas_m2 * (squares - points @ (2 * centre) < radius_m**2 - centre @ centre)
-        if (area_m2 := inside.sum()) < _MIN_AREA_M2:
+    def find(self, closeup: Closeup, joints: Floats, stamp_ns: int) -> Floats | None:
+        """The hand's middle (3,), for a skeleton (15, 3) that has this arm roughly right."""
+        guess, others = joints[self._joints].astype(float), joints.astype(float)
+        others[self._joints[1:]] = np.nan
+        rest, forearm_m = Shape.of_body(others), self._forearm_m(guess)
+        if (arm := fit_arm(closeup, guess, forearm_m, rest)) is None:
             return None
-        mean = inside @ points / area_m2
-        centre, radius_m = (mean + _LEAD_M * forearm).astype(np.float32), _BLOB_M
-    return mean
+        wrist, sight = arm[WRIST], unit(arm[WRIST] - closeup.camera.position)
+        upper, forearm = unit(np.diff(arm[: WRIST + 1], axis=0))
+        patch = closeup.patch(wrist, _WINDOW_M, _SPACING_M)
+        if length_m := _length_to_flare_m(patch.points - arm[ELBOW], forearm, sight):
+            self._lengths_m.append(length_m)
+        direction = forearm
+        if (palm := _palm(patch, wrist, forearm, rest)) is not None:
+            # A sensor sees the near side alone.
+            palm = unit(palm + _HALF_THICKNESS_M * sight)
+            usual = self._usual(palm, upper, forearm, stamp_ns)
+            direction = unit(forearm + _BEND_SHARE * (palm - forearm - usual))
+        return wrist + HAND_PER_FOREARM * forearm_m * direction
+
+    def _forearm_m(self, guess: Floats) -> float:
+        if not self._lengths_m:
+            return float(np.linalg.norm(guess[WRIST] - guess[ELBOW]))
+        first, last = (int(rank * len(self._lengths_m)) for rank in _USUAL_RANKS)
+        return float(np.sort(self._lengths_m)[first : last + 1].mean())
+
+    def _usual(self, palm: Floats, upper: Floats, forearm: Floats, stamp_ns: int) -> Floats:
+        """How far (3,) the palm's direction usually is off the forearm's: a thumb pulls a blob to its side.
+
+        It is kept in axes that turn with the arm. A straight arm does not show them, so there it fades.
+        """
+        hinge = cross(upper, forearm)
+        hinge /= max(float(np.linalg.norm(hinge)), _SURE_HINGE_SINE)
+        axes = np.array([hinge, cross(forearm, hinge)])
+        step_s, self._stamp_ns = min(abs(stamp_ns - self._stamp_ns) / NS_PER_S, _MAX_STEP_S), stamp_ns
+        self._watched_s = min(self._watched_s + step_s, _BEND_MEMORY_S)
+        self._usual_bend += (axes @ palm - self._usual_bend) * step_s / self._watched_s
+        return self._usual_bend @ axes
+
+
+def _palm(patch: Patch, wrist: Floats, forearm: Floats, rest: Shape) -> Floats | None:
+    """From the wrist (3,) to the middle of what lies ahead of it, nearer than fingers and tools mostly do."""
+    offsets = patch.points - wrist
+    distances_m = np.sqrt(np.einsum("ij,ij->i", offsets, offsets)) + 1e-9
+    weights = np.maximum(1 - np.square((distances_m - _PALM_MIDDLE_M) / _PALM_HALF_LENGTH_M), 0)
+    weights *= np.interp(offsets @ forearm / distances_m, _BEND_COSINES, (0, 1))
+    weights[weights > 0] *= rest.gaps(patch.points[weights > 0])[0] > _OFF_BODY_M
+    return weights @ offsets / weights.sum() if weights.sum() * patch.area_m2 > _MIN_PALM_M2 else None
+
+
+def _length_to_flare_m(offsets: Floats, forearm: Floats, sight: Floats) -> float | None:
+    """A forearm narrows until the hand begins. `offsets` (n, 3) are points, from the elbow."""
+    along_m, count = offsets @ forearm, len(_SLICE_STARTS_M)
+    slices = np.floor((along_m - _SLICE_STARTS_M[0]) / _SLICE_M).astype(int)
+    is_around = np.einsum("ij,ij->i", offsets, offsets) - along_m**2 < _AROUND_FOREARM_M**2
+    kept = is_around & (slices >= 0) & (slices < count)
+    across_m = offsets[kept] @ sideways(forearm, sight)
+    lefts_m, rights_m = np.full((2, count), np.nan)
+    np.fmin.at(lefts_m, slices[kept], across_m)
+    np.fmax.at(rights_m, slices[kept], across_m)
+    # The median of each three ignores a stray pixel, or an empty slice.
+    widths_m = rights_m - lefts_m
+    widths_m = np.sort([widths_m[:-2], widths_m[1:-1], widths_m[2:]], axis=0)[1]
+    flares = np.flatnonzero(widths_m > np.fmin.accumulate(widths_m) + _FLARE_M)
+    if not len(flares):
+        return None
+    length_m = float(_SLICE_STARTS_M[1 + flares[0]]) - _FLARE_PAST_WRIST_M
+    return length_m if length_m > _MIN_FOREARM_M else None

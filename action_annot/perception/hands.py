@@ -1,65 +1,50 @@
-"""The stage that follows the blob of each hand at work, at the full resolution of the depth images."""
+"""The stage that follows each hand at work, at the full resolution of the depth images."""
 
 from dataclasses import dataclass
-from math import dist, hypot
+from math import dist
 from typing import Self
 
 import numpy as np
 
 from action_annot.model.arrays import NS_PER_S, Floats
 from action_annot.model.camera import Sensor
-from action_annot.model.frames import FrameSet
+from action_annot.model.frames import Foreground, FrameSet
 from action_annot.model.settings import ToolSettings
 from action_annot.model.skeleton import ELBOWS, SHOULDERS, WRISTS, Joint, Skeleton, straight_hands
 from action_annot.model.tracks import Poses
-from action_annot.perception.hand_blob import SEARCH_M, Others, find_blob
+from action_annot.model.vectors import unit
+from action_annot.perception.closeup import Closeup
+from action_annot.perception.hand_blob import HandFinder
 from action_annot.perception.motion import transition
 from action_annot.perception.scene import Scene
 
 _WALKING_M_S, _PACE_S = 0.4, 0.4
-_HANGING, _ARM_M = -0.85, 0.7
-_BLOB_SIGMA_M, _ACCELERATION_M2_S3, _FIRST_SPEED_SIGMA_M_S = 0.004, 1.0, 0.5
+_HANGING_RISE, _ARM_M, _MIN_RANGE_M = -0.85, 0.7, 0.3
+_HAND_SIGMA_M, _ACCELERATION_M2_S3, _FIRST_SPEED_SIGMA_M_S = 0.004, 1.0, 0.5
 _MAX_UNSEEN_S = 0.2
-_OFFSET_S, _SLACK_M, _LEAP_M = 0.2, 0.02, 0.04
 
 
 @dataclass
-class _Hand:
-    """A Kalman filter. `state` (2, 3) is place and velocity; the axes share one `covariance` (2, 2).
-
-    A blob shows small strokes well, but where it lies on the hand changes with the view and the tool. So its
-    smoothed `offset` (3,) from the skeleton's hand is taken off, but for a slack.
-    """
+class _Path:
+    """A Kalman filter. `state` (2, 3) is place and velocity; the axes share one `covariance` (2, 2)."""
 
     state: Floats
     covariance: Floats
-    offset: Floats
     stamp_ns: int
-    seen_ns: int
     sensor: Sensor
 
     @classmethod
-    def at(cls, blob: Floats, rough: Floats, stamp_ns: int, sensor: Sensor) -> Self:
-        covariance = np.diag(np.square([SEARCH_M, _FIRST_SPEED_SIGMA_M_S]))
-        return cls(np.array([rough, np.zeros(3)]), covariance, blob - rough, stamp_ns, stamp_ns, sensor)
+    def at(cls, place: Floats, stamp_ns: int, sensor: Sensor) -> Self:
+        covariance = np.diag(np.square([_HAND_SIGMA_M, _FIRST_SPEED_SIGMA_M_S]))
+        return cls(np.array([place, np.zeros(3)]), covariance, stamp_ns, sensor)
 
-    def predict(self, stamp_ns: int) -> None:
+    def through(self, place: Floats, stamp_ns: int, sensor: Sensor) -> Self:
         step, noise = transition((stamp_ns - self.stamp_ns) / NS_PER_S, _ACCELERATION_M2_S3)
-        self.state, self.covariance = step @ self.state, step @ self.covariance @ step.T + noise
-        self.stamp_ns = stamp_ns
-
-    def update(self, blob: Floats, rough: Floats, sensor: Sensor) -> None:
-        """`rough` (3,) is the skeleton's hand."""
-        share = -np.expm1((self.seen_ns - self.stamp_ns) / NS_PER_S / _OFFSET_S)
-        self.offset = self.offset + share * (blob - rough - self.offset)
-        place = blob - self.offset * (1 - _SLACK_M / max(hypot(*self.offset), _SLACK_M))
-        # A blob that leaps away from both the skeleton and the prediction has gone to the tool or the body.
-        if dist(place, rough) > _LEAP_M and dist(place, self.state[0]) > dist(rough, self.state[0]):
-            place = rough
-        gain = self.covariance[:, :1] / (self.covariance[0, 0] + _BLOB_SIGMA_M**2)
-        self.state = self.state + gain * (place - self.state[0])
-        self.covariance = self.covariance - gain * self.covariance[0]
-        self.seen_ns, self.sensor = self.stamp_ns, sensor
+        state, covariance = step @ self.state, step @ self.covariance @ step.T + noise
+        gain = covariance[:, :1] / (covariance[0, 0] + _HAND_SIGMA_M**2)
+        return type(self)(
+            state + gain * (place - state[0]), covariance - gain * covariance[0], stamp_ns, sensor
+        )
 
 
 class HandTracker:
@@ -67,21 +52,26 @@ class HandTracker:
 
     def __init__(self, scene: Scene, settings: ToolSettings) -> None:
         self._scene, self._range_m = scene, settings.hand_range_m
-        self._hands: dict[tuple[int, int], _Hand] = {}
+        self._finders: dict[tuple[int, int], HandFinder] = {}
+        self._paths: dict[tuple[int, int], _Path] = {}
         self._lagging: dict[int, tuple[int, Floats]] = {}
 
-    def step(self, frame_set: FrameSet, poses: Poses) -> dict[int, Floats]:
+    def step(self, frame_set: FrameSet, foreground: Foreground, poses: Poses) -> dict[int, Floats]:
         """By track id, the left and right hand (2, 3), NaN where not found. People with none are left out."""
-        stamp_ns, found = frame_set.stamp_ns, dict[int, Floats]()
-        self._hands = {
-            key: hand
-            for key, hand in self._hands.items()
-            if 0 < stamp_ns - hand.seen_ns < _MAX_UNSEEN_S * NS_PER_S
+        found, present = dict[int, Floats](), {pose.track_id for pose in poses.poses}
+        self._finders = {
+            (person, side): one for (person, side), one in self._finders.items() if person in present
+        }
+        self._paths = {
+            key: path
+            for key, path in self._paths.items()
+            if 0 < frame_set.stamp_ns - path.stamp_ns < _MAX_UNSEEN_S * NS_PER_S
         }
         for person, skeleton in self._standing(poses).items():
             for side in (0, 1):
-                if (place := self._follow(frame_set, person, skeleton, side)) is not None:
-                    found.setdefault(person, np.full((2, 3), np.nan))[side] = place
+                if path := self._follow(frame_set, foreground, person, skeleton.joints, side):
+                    self._paths[person, side] = path
+                    found.setdefault(person, np.full((2, 3), np.nan))[side] = path.state[0]
         return found
 
     def _standing(self, poses: Poses) -> dict[int, Skeleton]:
@@ -100,30 +90,37 @@ class HandTracker:
                     standing[pose.track_id] = pose.skeleton
         return standing
 
-    def _follow(self, frame_set: FrameSet, person: int, skeleton: Skeleton, side: int) -> Floats | None:
-        bones = np.diff(skeleton.joints[[SHOULDERS[side], ELBOWS[side], WRISTS[side]]], axis=0)
-        upper, forearm = bones / np.maximum(np.linalg.norm(bones, axis=1, keepdims=True), 1e-6)
-        if not (upper[2] + forearm[2]) / 2 > _HANGING:
+    def _follow(
+        self, frame_set: FrameSet, foreground: Foreground, person: int, joints: Floats, side: int
+    ) -> _Path | None:
+        bones = np.diff(joints[[SHOULDERS[side], ELBOWS[side], WRISTS[side]]], axis=0)
+        if not unit(bones)[:, 2].mean() > _HANGING_RISE:
             return None
-        guesses, hand = straight_hands(skeleton.joints), self._hands.get((person, side))
-        guess = guesses[side]
-        if hand:
-            hand.predict(frame_set.stamp_ns)
-        for sensor in self._in_range(guess, hand.sensor if hand else None):
+        guess, path, stamp_ns = (
+            straight_hands(joints)[side],
+            self._paths.get((person, side)),
+            frame_set.stamp_ns,
+        )
+        for sensor in self._in_range(guess, foreground, path.sensor if path else None):
             # Live, asking for a frame decodes it.
             if not (frame := frame_set.frames.get(sensor.name)):
                 continue
-            others = Others(guesses[1 - side], skeleton.joints[Joint.HEAD], self._scene.planes)
             backdrop = self._scene.background[sensor.name]
-            place = find_blob(guess, forearm, others, sensor.depth, frame.depth_mm, backdrop)
-            if place is not None:
-                hand = self._hands[person, side] = hand or _Hand.at(place, guess, frame_set.stamp_ns, sensor)
-                hand.update(place, guess, sensor)
-                return hand.state[0]
+            closeup = Closeup(guess, sensor.depth, frame.depth_mm, backdrop, self._scene.planes)
+            finder = self._finders.setdefault((person, side), HandFinder(side))
+            if (place := finder.find(closeup, joints, stamp_ns)) is not None:
+                return (path.through if path else _Path.at)(place, stamp_ns, sensor)
         return None
 
-    def _in_range(self, place: Floats, last: Sensor | None) -> list[Sensor]:
+    def _in_range(self, place: Floats, foreground: Foreground, last: Sensor | None) -> list[Sensor]:
         """Nearest first. Each sees another side of the hand, so the last one stays first."""
-        near = [s for s in self._scene.rig.sensors if dist(place, s.depth.position) < self._range_m]
-        near = [s for s in near if s.depth.intrinsics.contains(s.depth.project(place[None]))[0]]
+        near = [
+            sensor
+            for index, sensor in enumerate(self._scene.rig.sensors)
+            if dist(place, sensor.depth.position) < self._range_m
+            and sensor.depth.to_optical(place[None])[0, 2] > _MIN_RANGE_M
+            and sensor.depth.intrinsics.contains(sensor.depth.project(place[None]))[0]
+            # A sensor that was left out, as a knocked one is, gives no foreground.
+            and index in foreground.sensors
+        ]
         return sorted(near, key=lambda sensor: (sensor is not last, dist(place, sensor.depth.position)))

@@ -32,7 +32,7 @@ class PoseStage:
 
     def step(self, frame_set: FrameSet, foreground: Foreground, tracks: Tracks) -> Poses:
         poses = self._estimator.step(foreground, tracks)
-        if hands := self._hands.step(frame_set, poses):
+        if hands := self._hands.step(frame_set, foreground, poses):
             poses = replace(
                 poses, poses=tuple(_with_hands(pose, hands.get(pose.track_id)) for pose in poses.poses)
             )

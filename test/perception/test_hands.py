@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scenery import stamp
 
-from action_annot.model.frames import Frame, FrameSet, Rig
+from action_annot.model.frames import Foreground, Frame, FrameSet, Rig
 from action_annot.model.settings import BackgroundSettings, ToolSettings
-from action_annot.model.skeleton import Skeleton
+from action_annot.model.skeleton import Joint, Skeleton
 from action_annot.model.tracks import Pose, Poses
 from action_annot.perception.background import Backdrop, learn_backdrop, on_grid
 from action_annot.perception.hands import HandTracker
@@ -44,18 +44,21 @@ def cell():
     return {"cam1": learn_backdrop(samples, BackgroundSettings())}, frames
 
 
-def track(background, frames, drift_m_s=0, **settings):
-    """The errors (frames, 2, 3) of hands found from skeletons that are 1 cm off along each axis."""
+def track(background, frames, drift_m_s=0, moved=0, is_left_out=False, **settings):
+    """The errors (frames, 2, 3) of hands found from skeletons that are 1 cm off along each axis, and `moved`."""
     tracker, rng, errors = (
         HandTracker(Scene(RIG, background, ()), ToolSettings(**settings)),
         np.random.default_rng(1),
         [],
     )
     for index, (depth_mm, joints) in enumerate(frames):
-        rough = joints + rng.normal(0, 0.01, joints.shape)
+        rough = joints + moved + rng.normal(0, 0.01, joints.shape)
         rough[1, 1] += drift_m_s * index / 15
         poses = Poses(stamp(index / 15), (Pose(3, Skeleton(rough, np.ones(15)), 1, 1), Pose(4, None, -1, 1)))
-        found = tracker.step(FrameSet(poses.stamp_ns, {"cam1": Frame(depth_mm)}), poses)
+        points = joints[:0] if is_left_out else joints
+        ones = np.ones(len(points))
+        foreground = Foreground(poses.stamp_ns, {}, points, ones, 0 * ones.astype(int), points[:, :2])
+        found = tracker.step(FrameSet(poses.stamp_ns, {"cam1": Frame(depth_mm)}), foreground, poses)
         errors.append(found.get(3, np.nan) - Skeleton(joints, np.ones(15)).hands)
     return np.array(errors)
 
@@ -83,7 +86,20 @@ def test_a_hand_on_the_bench_is_followed_within_millimetres(cell, has_hole):
     hanging, writing = track(background, frames).swapaxes(0, 1)
     assert np.isnan(hanging).all()
     assert np.linalg.norm(writing - writing.mean(axis=0), axis=1).mean() < 0.008
-    assert np.linalg.norm(writing.mean(axis=0)) < 0.04
+    assert np.linalg.norm(writing.mean(axis=0)) < 0.025
+
+
+@pytest.mark.parametrize("off_m", [(-0.05, 0, 0), (0.05, 0, 0), (0, 0.05, 0), (0, -0.05, 0), (0, 0, 0.05)])
+@pytest.mark.parametrize("joint", [Joint.RIGHT_ELBOW, Joint.RIGHT_WRIST])
+def test_the_hand_stays_where_it_is_when_the_skeleton_is_5_cm_off(cell, joint, off_m):
+    moved = np.zeros((len(Joint), 3))
+    moved[joint] = off_m
+    shifts = (track(*cell, moved=moved) - track(*cell))[5:, 1]
+    assert np.linalg.norm(shifts, axis=1).mean() < 0.01
+
+
+def test_a_sensor_that_was_left_out_of_the_foreground_finds_no_hand(cell):
+    assert np.isnan(track(*cell, is_left_out=True)).all()
 
 
 def test_no_hand_is_sought_out_of_range_or_of_someone_who_walks(cell):
