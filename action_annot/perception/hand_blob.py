@@ -4,6 +4,7 @@ Neither the arm's end nor the blob's own middle would do, since both move with t
 """
 
 from collections import deque
+from math import dist
 
 import numpy as np
 
@@ -45,32 +46,31 @@ class HandFinder:
         """The hand's middle (3,), for a skeleton (15, 3) that has this arm roughly right."""
         guess, others = joints[self._joints].astype(float), joints.astype(float)
         others[self._joints[1:]] = np.nan
-        rest, forearm_m = Shape.of_body(others), self._forearm_m(guess)
+        rest, guessed_m = Shape.of_body(others), dist(guess[ELBOW], guess[WRIST])
+        forearm_m = self._usual_length_m() if self._lengths_m else guessed_m
         if (arm := fit_arm(closeup, guess, forearm_m, rest)) is None:
             return None
         wrist, sight = arm[WRIST], unit(arm[WRIST] - closeup.camera.position)
         upper, forearm = unit(np.diff(arm[: WRIST + 1], axis=0))
         patch = closeup.patch(wrist, _WINDOW_M, _SPACING_M)
-        if length_m := _length_to_flare_m(patch.points - arm[ELBOW], forearm, sight):
-            self._lengths_m.append(length_m)
+        # In a wide sleeve the flare seldom shows, and a few false ones must not decide.
+        self._lengths_m.append(_length_to_flare_m(patch.points - arm[ELBOW], forearm, sight) or guessed_m)
         direction = forearm
         if (palm := _palm(patch, wrist, forearm, rest)) is not None:
             # A sensor sees the near side alone.
             palm = unit(palm + _HALF_THICKNESS_M * sight)
-            usual = self._usual(palm, upper, forearm, stamp_ns)
+            usual = self._learn_bend(palm, upper, forearm, stamp_ns)
             direction = unit(forearm + _BEND_SHARE * (palm - forearm - usual))
         return wrist + HAND_PER_FOREARM * forearm_m * direction
 
-    def _forearm_m(self, guess: Floats) -> float:
-        if not self._lengths_m:
-            return float(np.linalg.norm(guess[WRIST] - guess[ELBOW]))
+    def _usual_length_m(self) -> float:
         first, last = (int(rank * len(self._lengths_m)) for rank in _USUAL_RANKS)
         return float(np.sort(self._lengths_m)[first : last + 1].mean())
 
-    def _usual(self, palm: Floats, upper: Floats, forearm: Floats, stamp_ns: int) -> Floats:
-        """How far (3,) the palm's direction usually is off the forearm's: a thumb pulls a blob to its side.
+    def _learn_bend(self, palm: Floats, upper: Floats, forearm: Floats, stamp_ns: int) -> Floats:
+        """Gives how far (3,) the palm's direction usually is off the forearm's, as a thumb makes it.
 
-        It is kept in axes that turn with the arm. A straight arm does not show them, so there it fades.
+        That is kept in axes that turn with the arm. A straight arm does not show them, so there it fades.
         """
         hinge = cross(upper, forearm)
         hinge /= max(float(np.linalg.norm(hinge)), _SURE_HINGE_SINE)
