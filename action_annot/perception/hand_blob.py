@@ -18,7 +18,7 @@ from action_annot.perception.shape import Shape
 _WINDOW_M, _SPACING_M, _OFF_BODY_M = 0.12, 0.005, 0.01
 _PALM_MIDDLE_M, _PALM_HALF_LENGTH_M, _HALF_THICKNESS_M = 0.068, 0.036, 0.015
 _BEND_COSINES = 0.3, 0.6
-"""A point counts for nothing when it is further off the forearm's line than the first."""
+"""Of a point's angle to the forearm: it begins to count at the first, and counts fully from the second."""
 _MIN_PALM_M2 = 0.0002
 _BEND_SHARE = 0.68
 """Of the blob's swing about the wrist. The rest is taken to come from fingers, the tool and the view."""
@@ -26,8 +26,9 @@ _STRAIGHT_WRIST_S, _BEND_MEMORY_S, _MAX_STEP_S = 2.0, 30.0, 0.2
 _SURE_HINGE_SINE = 0.5
 
 _SLICE_M = 0.01
-_SLICE_STARTS_M = np.arange(0.14, 0.36, _SLICE_M)
-_AROUND_FOREARM_M, _FLARE_M, _FLARE_PAST_WRIST_M, _MIN_FOREARM_M = 0.06, 0.012, 0.02, 0.165
+_SLICE_STARTS_M = np.arange(-0.09, _WINDOW_M, _SLICE_M)
+_AROUND_FOREARM_M, _FLARE_M, _FLARE_PAST_WRIST_M = 0.06, 0.012, 0.02
+_MIN_FOREARM_M, _MAX_FOREARM_M = 0.165, 0.33
 _KEPT_LENGTHS = 900
 _USUAL_RANKS = 0.2, 0.55
 """Below the median, since a hand that is seen edge-on shows no flare before its tool's."""
@@ -53,8 +54,9 @@ class HandFinder:
         wrist, sight = arm[WRIST], unit(arm[WRIST] - closeup.camera.position)
         upper, forearm = unit(np.diff(arm[: WRIST + 1], axis=0))
         patch = closeup.patch(wrist, _WINDOW_M, _SPACING_M)
+        length_m = forearm_m + _wrist_ahead_m(patch.points - wrist, forearm, sight)
         # In a wide sleeve the flare seldom shows, and a few false ones must not decide.
-        self._lengths_m.append(_length_to_flare_m(patch.points - arm[ELBOW], forearm, sight) or guessed_m)
+        self._lengths_m.append(length_m if _MIN_FOREARM_M < length_m < _MAX_FOREARM_M else guessed_m)
         direction = forearm
         if (palm := _palm(patch, wrist, forearm, rest)) is not None:
             # A sensor sees the near side alone.
@@ -91,8 +93,8 @@ def _palm(patch: Patch, wrist: Floats, forearm: Floats, rest: Shape) -> Floats |
     return weights @ offsets / weights.sum() if weights.sum() * patch.area_m2 > _MIN_PALM_M2 else None
 
 
-def _length_to_flare_m(offsets: Floats, forearm: Floats, sight: Floats) -> float | None:
-    """A forearm narrows until the hand begins. `offsets` (n, 3) are points, from the elbow."""
+def _wrist_ahead_m(offsets: Floats, forearm: Floats, sight: Floats) -> float:
+    """Of the origin of some points (n, 3), or NaN. A forearm narrows until the hand flares out."""
     along_m, count = offsets @ forearm, len(_SLICE_STARTS_M)
     slices = np.floor((along_m - _SLICE_STARTS_M[0]) / _SLICE_M).astype(int)
     is_around = np.einsum("ij,ij->i", offsets, offsets) - along_m**2 < _AROUND_FOREARM_M**2
@@ -105,7 +107,4 @@ def _length_to_flare_m(offsets: Floats, forearm: Floats, sight: Floats) -> float
     widths_m = rights_m - lefts_m
     widths_m = np.sort([widths_m[:-2], widths_m[1:-1], widths_m[2:]], axis=0)[1]
     flares = np.flatnonzero(widths_m > np.fmin.accumulate(widths_m) + _FLARE_M)
-    if not len(flares):
-        return None
-    length_m = float(_SLICE_STARTS_M[1 + flares[0]]) - _FLARE_PAST_WRIST_M
-    return length_m if length_m > _MIN_FOREARM_M else None
+    return float(_SLICE_STARTS_M[1 + flares[0]]) - _FLARE_PAST_WRIST_M if len(flares) else np.nan

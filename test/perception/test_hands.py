@@ -45,7 +45,7 @@ def cell():
 
 
 def track(background, frames, drift_m_s=0, moved=0, is_left_out=False, **settings):
-    """The errors (frames, 2, 3) of hands found from skeletons that are 1 cm off along each axis, and `moved`."""
+    """The errors (frames, 2, 3) of hands found from skeletons with 1 cm of noise, and `moved`."""
     tracker, rng, errors = (
         HandTracker(Scene(RIG, background, ()), ToolSettings(**settings)),
         np.random.default_rng(1),
@@ -91,10 +91,10 @@ def test_a_hand_on_the_bench_is_followed_within_millimetres(cell, has_hole):
 
 @pytest.mark.parametrize("off_m", [(-0.05, 0, 0), (0.05, 0, 0), (0, 0.05, 0), (0, -0.05, 0), (0, 0, 0.05)])
 @pytest.mark.parametrize("joint", [Joint.RIGHT_ELBOW, Joint.RIGHT_WRIST])
-def test_the_hand_stays_where_it_is_when_the_skeleton_is_5_cm_off(cell, joint, off_m):
+def test_within_a_second_the_hand_is_rid_of_a_skeletons_error_of_5_cm(cell, joint, off_m):
     moved = np.zeros((len(Joint), 3))
     moved[joint] = off_m
-    shifts = (track(*cell, moved=moved) - track(*cell))[5:, 1]
+    shifts = (track(*cell, moved=moved) - track(*cell))[10:, 1]
     assert np.linalg.norm(shifts, axis=1).mean() < 0.01
 
 
