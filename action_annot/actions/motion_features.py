@@ -7,11 +7,11 @@ of typical size. They point ahead, to the left and up, and are NaN where unknown
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from action_annot.actions.windows import resample
 from action_annot.model.arrays import Floats, Mask
 from action_annot.model.clip import Clip
 from action_annot.model.errors import ClipError
 from action_annot.model.proportions import typical_lengths_m
-from action_annot.model.series import nearest_known
 from action_annot.model.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 
 RATE_HZ = 15
@@ -33,6 +33,8 @@ _OTHER_SIDE = np.array([0, 1, 3, 2, 5, 4, 7, 6, 9, 8, 10, 11, 13, 12, 15, 14, 17
 _FLIP = np.array([[1, -1, 1], [-1, 1, -1], *[[1, -1, 1]] * 18])
 _WEIGHTS = np.array([2, 1, 1, 1, 1, 1, 1, 1, 0.7, 0.7, 2, 1.5, 0.7, 0.7, 1, 1, 0.7, 0.7, 0.7, 0.7])[:, None]
 _SLOW_M_S = 0.2
+_SAME_TIME_S = 1e-6
+"""A joint is not held into a gap, where it would seem to stop."""
 _MIN_FRAMES = 3
 _CHUNK_FRAMES = 900
 
@@ -43,7 +45,7 @@ def features_at(times: Floats, joints: Floats, start_s: float, count: int) -> Fl
     near = slice(*np.searchsorted(times, (grid[0] - MAX_GAP_S, grid[-1] + MAX_GAP_S)))
     if near.start == near.stop:
         return np.full((count, len(_WEIGHTS), 3), np.nan)
-    fine = _resample(times[near], joints[near], grid.clip(times[0], times[-1]))
+    fine = resample(times[near], joints[near], grid.clip(times[0], times[-1]), MAX_GAP_S, _SAME_TIME_S)
     windows = sliding_window_view(fine, len(_TAPS), axis=0)[::2]
     return _describe(windows @ _SMOOTH, windows @ _SLOPE)
 
@@ -92,18 +94,6 @@ def weighted(features: Floats) -> Floats:
     scaled = features * _WEIGHTS
     scaled[:, MOVES] /= np.sqrt(np.linalg.norm(features[:, MOVES], axis=-1, keepdims=True) + _SLOW_M_S)
     return scaled
-
-
-def _resample(times: Floats, joints: Floats, grid: Floats) -> Floats:
-    """Short gaps are bridged; long ones stay NaN."""
-    before, after = nearest_known(np.isfinite(joints[..., 0]))
-    before = before[np.maximum(np.searchsorted(times, grid, "right") - 1, 0)]
-    after = after[np.minimum(np.searchsorted(times, grid), len(times) - 1)]
-    columns = np.arange(joints.shape[1])
-    early, late, span = joints[before, columns], joints[after, columns], times[after] - times[before]
-    offset = grid[:, None] - times[before]
-    usable = (span <= MAX_GAP_S) & (np.abs(offset) <= span + 1e-6)
-    return early + np.where(usable, offset / np.maximum(span, 1e-6), np.nan)[..., None] * (late - early)
 
 
 def _describe(joints: Floats, speeds: Floats) -> Floats:

@@ -21,7 +21,13 @@ _MAX_BRIDGE_S, _MAX_HOLD_S = 1.5, 0.2
 _PARTNER_WITHIN_M = 4.0
 
 
-def resample(times_s: Floats, skeletons: Floats, at_s: Floats) -> Floats:
+def resample(
+    times_s: Floats,
+    skeletons: Floats,
+    at_s: Floats,
+    max_bridge_s: float = _MAX_BRIDGE_S,
+    max_hold_s: float = _MAX_HOLD_S,
+) -> Floats:
     """Skeletons (frames, ..., 3) at other times (n,). Each joint's short gaps are bridged."""
     flat = skeletons.reshape(len(times_s), -1, 3)
     known, last = np.isfinite(flat[..., 0]), len(flat) - 1
@@ -31,12 +37,12 @@ def resample(times_s: Floats, skeletons: Floats, at_s: Floats) -> Floats:
     joints = np.arange(flat.shape[1])
     since_s = np.where(known[before, joints], np.abs(at_s[:, None] - times_s[before]), np.inf)
     until_s = np.where(known[after, joints], np.abs(times_s[after] - at_s[:, None]), np.inf)
-    is_bridged = (since_s + until_s <= _MAX_BRIDGE_S) & (before != after)
+    is_bridged = (since_s + until_s <= max_bridge_s) & (before != after)
     nearest = np.where(since_s < until_s, before, after)
     start = flat[np.where(is_bridged, before, nearest), joints]
     end = flat[np.where(is_bridged, after, nearest), joints]
     share = np.divide(since_s, since_s + until_s, out=np.zeros_like(since_s), where=is_bridged)
-    share[~is_bridged & (np.minimum(since_s, until_s) > _MAX_HOLD_S)] = np.nan
+    share[~is_bridged & (np.minimum(since_s, until_s) > max_hold_s)] = np.nan
     return (start + share[..., None] * (end - start)).reshape(len(at_s), *skeletons.shape[1:])
 
 
