@@ -59,7 +59,7 @@ def trails_of(clip: Clip) -> list[Trail]:
             hands = np.where(np.isnan(hands), straight_hands(joints), hands)
             first, last = seen[[0, -1]] / clip.fps * RATE_HZ
             grid_s = np.arange(np.ceil(first - 1e-6), last + 1e-6) / RATE_HZ
-            points, spacing_s = _resample(seen / clip.fps, np.concatenate([joints, hands], axis=1), grid_s)
+            points, spacing_s = _on_grid(seen / clip.fps, np.concatenate([joints, hands], axis=1), grid_s)
             if len(grid_s):
                 nothing = np.full(len(grid_s), NOTHING)
                 trails.append(Trail(person, round(grid_s[0] * NS_PER_S), points, nothing, spacing_s))
@@ -86,7 +86,7 @@ class RecentTrails:
 
     def add(self, snapshot: Snapshot) -> list[int]:
         """Gives the ids of the people who have a skeleton in it."""
-        if snapshot.stamp_ns <= self._stamp_ns:
+        if snapshot.stamp_ns < self._stamp_ns:
             self._frames.clear()
         self._stamp_ns, present = snapshot.stamp_ns, []
         for entity in snapshot.entities:
@@ -94,7 +94,9 @@ class RecentTrails:
                 items = (one.other_id for one in entity.labels if (one.kind, one.name) == (HANDLING, "carry"))
                 held = next((item for item in items if item is not None), NOTHING)
                 points = np.concatenate([entity.skeleton.joints, entity.skeleton.hands])
-                self._frames.setdefault(entity.id, deque()).append((snapshot.stamp_ns, points, held))
+                frames = self._frames.setdefault(entity.id, deque())
+                if not frames or frames[-1][0] < snapshot.stamp_ns:
+                    frames.append((snapshot.stamp_ns, points, held))
                 present.append(entity.id)
         for person, frames in list(self._frames.items()):
             while frames and frames[0][0] < snapshot.stamp_ns - self._length_ns:
@@ -110,12 +112,12 @@ class RecentTrails:
         stamps_ns, points, held = map(np.array, zip(*islice(frames, first, None), strict=True))
         times_s = (stamps_ns - stamps_ns[-1]) / NS_PER_S
         grid_s = np.arange(np.ceil(times_s[0] * RATE_HZ - 1e-6), 1) / RATE_HZ
-        points, spacing_s = _resample(times_s, points, grid_s)
+        points, spacing_s = _on_grid(times_s, points, grid_s)
         start_ns = int(stamps_ns[-1]) + round(grid_s[0] * NS_PER_S)
         return Trail(person, start_ns, points, held[np.searchsorted(times_s, grid_s)], spacing_s)
 
 
-def _resample(times_s: Floats, points: Floats, grid_s: Floats) -> tuple[Floats, Floats]:
+def _on_grid(times_s: Floats, points: Floats, grid_s: Floats) -> tuple[Floats, Floats]:
     """The points at the times of a grid, and the frames' spacing there."""
     later = np.minimum(np.searchsorted(times_s, grid_s), len(times_s) - 1)
     return resample(times_s, points, grid_s), np.diff(times_s, prepend=times_s[0])[later]

@@ -11,7 +11,7 @@ from action_annot.actions.tools.live import ToolRecogniser
 from action_annot.actions.tools.offline import fingerprints_of, recognise_tool, tool_uses
 from action_annot.actions.tools.strokes import next_stroke
 from action_annot.actions.tools.tasks import TASKS, tasks_of
-from action_annot.actions.trail import trails_of
+from action_annot.actions.trail import RecentTrails, trails_of
 from action_annot.model.errors import ClipError
 from action_annot.model.labels import Label, Stretch
 from action_annot.model.settings import ToolSettings
@@ -188,3 +188,13 @@ def test_real_tasks_are_labelled_and_real_walking_carrying_and_waving_are_not(sh
     tasks = {"62_04": "tighten", "62_07": "hammer", "79_31": "write", "13_09": "drink", "13_22": "wipe"}
     assert {name: label(name) for name in tasks} == tasks
     assert {label(name) for name in ("13_26", "13_27", "113_27", "113_26", "40_02", "16_15")} == {TASKS[0]}
+
+
+def test_a_repeated_stamp_keeps_a_trail_and_an_earlier_one_starts_it_anew():
+    recent, joints = RecentTrails(4), np.ones((15, 3))
+    person = Entity(1, PERSON, joints[2], np.ones(3), skeleton=Skeleton(joints, np.ones(15)))
+    for time_s in (0, 1, 2, 2):
+        recent.add(Snapshot(stamp(time_s), (person,)))
+    assert len(recent.trail(1)) == 31
+    recent.add(Snapshot(stamp(1), (person,)))
+    assert len(recent.trail(1)) == 1
