@@ -22,6 +22,7 @@ from action_annot.actions.tools.offline import windows
 from action_annot.actions.tools.tasks import KIND, TASKS, WEIGHTS, may_work
 from action_annot.actions.trail import RATE_HZ, trails_of
 from action_annot.model.arrays import Floats, Ints
+from action_annot.model.settings import ToolSettings
 from action_annot.model.work_plane import WorkPlane
 from action_annot.sensors.clip_file import read_clip
 from action_annot.simulation.practice import DISTRACTIONS, WORK_S, practise
@@ -34,6 +35,7 @@ HELD_OUT = {"13", "16", "40", "41", "86", "113"}
 DOUBTFUL = "wash", "wipe", "drink", "mug", "saw", "mixing", "dough", "painting", "cleaning up", "no movie"
 TOOL_DRAWS, SIMULATED_DRAWS, STEPS = 24, 60, 3000
 UNSURE = -1
+SETTINGS = ToolSettings()
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,9 @@ def examples_of(
 ) -> Iterator[Examples]:
     kept = (tasks != UNSURE) & may_work(arms := sensed(arms, rng))
     if kept.any():
-        yield Examples(source, features(Fingerprints(arms[kept], planes, 0.35)), tasks[kept])
+        yield Examples(
+            source, features(Fingerprints(arms[kept], planes, SETTINGS.plane_range_m)), tasks[kept]
+        )
 
 
 def tasks_by_share(shares: Floats, label: str) -> Ints:
@@ -171,7 +175,7 @@ def cross_validate(examples: list[Examples], folds: int) -> None:
         for trial in trials[fold::folds]:
             inputs = np.concatenate([one.inputs for one in examples if one.source == trial])
             chances = network(torch.tensor(inputs, dtype=torch.float32)).detach().numpy()
-            found = np.where(chances.max(axis=1) > 0.6, chances.argmax(axis=1), 0)
+            found = np.where(chances.max(axis=1) > SETTINGS.min_confidence, chances.argmax(axis=1), 0)
             if labels[trial] == TASKS[0]:
                 false += list(found > 0)
             else:

@@ -1,7 +1,5 @@
 """Tool tasks as skeletons alone, in far more variety than is worth rendering, and motions that look alike."""
 
-from functools import partial
-
 import numpy as np
 from numpy.random import Generator
 
@@ -51,12 +49,12 @@ def _wave(rng: Generator, times_s: Floats, forearm_m: float = 0.35) -> Floats:
     return arc + rng.uniform((0, 0.05, 0.05), (0.25, 0.25, 0.25))
 
 
-DISTRACTIONS = tuple(
-    map(
-        partial(ToolTask, UNKNOWN, ""),
-        (_rest, _rest, _move_things, _move_things, _wave, _wave),
-        (False, True, False, True, True, True),
-    )
+DISTRACTIONS = (
+    ToolTask(UNKNOWN, "", _rest),
+    ToolTask(UNKNOWN, "", _rest, on_board=True),
+    ToolTask(UNKNOWN, "", _move_things),
+    ToolTask(UNKNOWN, "", _move_things, on_board=True),
+    *[ToolTask(UNKNOWN, "", _wave, on_board=True)] * 2,
 )
 
 

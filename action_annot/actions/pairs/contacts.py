@@ -99,10 +99,12 @@ def _event(
     hands = pair.hands[touch].reshape(-1, 3) if both_hands else pair.hands[touch, [0, 1], sides]
     if release == pair.last:
         release = max(release + _MIN_HOLD, touch + HOLDS[label])
-    start_ns, end_ns, *nodes_ns = map(pair.stamp_ns, (touch - REACH, release + WITHDRAWAL, touch, release))
+    start_ns, end_ns = pair.stamp_ns(touch - REACH), pair.stamp_ns(release + WITHDRAWAL)
     place = hands.mean(axis=0) if np.isfinite(hands).all() else None
     ids = pair.ids[first], pair.ids[1 - first]
-    return PairEvent(label, *ids, confidence, start_ns, end_ns, nodes_ns[0], nodes_ns[1], place)
+    return PairEvent(
+        label, *ids, confidence, start_ns, end_ns, pair.stamp_ns(touch), pair.stamp_ns(release), place
+    )
 
 
 def _hands_used(pair: Interleaving, touch: int, release: int) -> tuple[list[int], bool]:

@@ -14,7 +14,6 @@ class Interleaving:
     """Of two trails over the same time. Arrays run over samples, then the two people, then their hands."""
 
     def __init__(self, one: Trail, other: Trail) -> None:
-        self.trails = one, other
         self.ids, self.stamp_ns, self.last = (one.id, other.id), one.stamp_ns, len(one) - 1
         self.points = np.stack([one.points, other.points], axis=1)
         self.held = np.stack([one.held, other.held], axis=1)

@@ -60,6 +60,7 @@ def recognise_pair(clip: Clip, settings: PairSettings, choices: Sequence[str] | 
         return Recognition(name, max(s.confidence for s in stretches if s.name == name), tuple(stretches))
     if choices is None or not allowed:
         return Recognition(UNKNOWN, 0.0)
+    # Two people are twice their standard deviation apart. If that hardly changes, the guess is a contact.
     first_m, last_m = np.linalg.norm(np.nanstd(together[[0, -1]], axis=1), axis=1) * 2
     walks = {"approach": first_m - last_m, "depart": last_m - first_m, "hand_over": 0.2, "shake_hands": 0.1}
     return Recognition(max(allowed, key=lambda label: walks.get(label, 0)), 0.0)

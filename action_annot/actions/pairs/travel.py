@@ -13,13 +13,13 @@ from action_annot.model.series import running_mean, runs
 MAX_LOAD_M = 4.0
 
 _WALKING_M_S = 0.2
-_MIN_CHANGE_M, _MIN_PASSAGE = 0.25, 6
+_MIN_CHANGE_M = 0.25
 _ON_COURSE = np.cos(np.radians(35))
 _MIN_CARRIED_M, _MIN_CARRIED_UNSEEN_M = 0.5, 1.5
 _MIN_LOAD_M = 0.5
 _RIGID_M, _STEADY_ARM_M = 0.035, 0.035
-_STRIDE = 8
-_LIFT = RATE_HZ
+# In samples.
+_MIN_PASSAGE, _STRIDE, _LIFT = 6, 8, RATE_HZ
 
 
 def passages(pair: Interleaving, near_m: float) -> Iterator[PairEvent]:
@@ -70,7 +70,7 @@ def _coupled(pair: Interleaving) -> Mask:
     ahead = ((pair.hands - pair.places[:, :, None])[..., :2] * heading[:, :, None]).sum(axis=3)
     steady = _spread(ahead) < _STEADY_ARM_M
     rigid = (_spread(pair.gaps) < _RIGID_M) & (pair.gaps > _MIN_LOAD_M) & (pair.gaps < MAX_LOAD_M)
-    return (rigid & steady[:, 0, :, None] & steady[:, 1, None]).sum(axis=(1, 2)) > 0
+    return np.asarray((rigid & steady[:, 0, :, None] & steady[:, 1, None]).any(axis=(1, 2)))
 
 
 def _spread(values: Floats) -> Floats:

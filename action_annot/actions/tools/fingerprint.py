@@ -1,4 +1,4 @@
-"""The mark that a task leaves on its plane, and the measures and words that describe it."""
+"""The mark that a task leaves on its plane, and the measures of it."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,6 +9,7 @@ from action_annot.actions.trail import HANDS, RATE_HZ
 from action_annot.model.arrays import Floats, Mask
 from action_annot.model.series import running_mean
 from action_annot.model.skeleton import ELBOWS, SHOULDERS, Joint
+from action_annot.model.vectors import unit
 from action_annot.model.work_plane import WorkPlane
 
 ARMS = [[SHOULDERS[side], ELBOWS[side], HANDS[side], Joint.HEAD, HANDS[1 - side]] for side in (0, 1)]
@@ -21,6 +22,7 @@ _UP = np.array([0.0, 0, 1])
 _BOARD_RISE_M = 0.05
 _MAX_PERIOD_S, _MIN_REPEATS = 6.0, 1.8
 _SLOW = 7
+"""Samples: what changes within so many is a stroke."""
 _TINY = 1e-9
 
 
@@ -34,21 +36,22 @@ class Fingerprints:
         self.arms, hands = arms, arms[:, :, HAND]
         self.centres = hands.mean(axis=1)
         reaches = self.centres - arms[:, :, SHOULDER].mean(axis=1)
-        ahead = _unit(reaches * (1, 1, 0) + _TINY)
+        ahead = unit(reaches * (1, 1, 0) + _TINY)
         # The elbow tells a board from a table that is high for someone seated.
         rises_m = reaches[:, 2:] + (self.centres - arms[:, :, ELBOW].mean(axis=1))[:, 2:]
         normals = np.where(rises_m > _BOARD_RISE_M, -ahead, _UP)
         heights_m = -np.einsum("nsx,nx->ns", hands - self.centres[:, None], normals).min(axis=1)
         nearest_m = np.full(len(arms), float(range_m))
         for plane in planes:
-            distances_m = np.sort(plane.distances(hands[:, ::4]), axis=1)[:, hands.shape[1] // 16]
+            # The lower quartile, since a hand leaves its plane between strokes.
+            distances_m = percentiles(plane.distances(hands[:, ::4]), 25)[:, 0]
             if (nearer := distances_m < nearest_m).any():
                 offsets_m = (self.centres[nearer] - plane.points[0]) @ plane.normal
                 normals[nearer] = np.outer(np.copysign(1, offsets_m), plane.normal)
                 nearest_m[nearer], heights_m[nearer] = distances_m[nearer], np.abs(offsets_m)
         self.on_plane: Mask = nearest_m < range_m
         self.upright: Mask = np.abs(normals[:, 2]) < np.sqrt(0.5)
-        right = _unit(np.cross(np.where(self.upright[:, None], _UP, ahead), normals))
+        right = unit(np.cross(np.where(self.upright[:, None], _UP, ahead), normals))
         self.axes = np.stack([right, np.cross(normals, right), normals], axis=1)
         """(n, 3, 3): to the right, away or up along the plane, and off it."""
         self.local = (hands - self.centres[:, None]) @ self.axes.transpose(0, 2, 1)
@@ -114,15 +117,10 @@ class Fingerprints:
         """Where writing is done, and which way it runs."""
         steps = self.slow[index, _SLOW:, :2] - self.slow[index, :-_SLOW, :2]
         across, down = np.abs(np.median(steps, axis=0))
-        return "on_board" if self.upright[
-            index
-        ] else "on_table", "in_rows" if across >= down else "in_columns"
+        surface = "on_board" if self.upright[index] else "on_table"
+        return surface, "in_rows" if across >= down else "in_columns"
 
 
 def percentiles(values: Floats, *percents: int) -> Floats:
     """(n, percents) of values (n, samples), by rank: NumPy's own costs more than all the rest."""
     return np.sort(values, axis=1)[:, np.array(percents) * values.shape[1] // 100]
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
