@@ -56,6 +56,8 @@ def read_background(
     if (path / BACKGROUND).is_file():
         return load_background(path / BACKGROUND), []
     with Bag(path) as bag:
+        if not placement.sensors:  # The live graph may be given one before its first frame set.
+            return {}, []
         empty = _empty_cell(bag, cell, placement)
         lenses = {source.name: source.depth.intrinsics for source in empty.sources}
         for sensor in placement.sensors:

@@ -32,6 +32,7 @@ from action_annot.model.cell_file import load_cell
 from action_annot.model.transforms import LINK_FROM_OPTICAL
 from action_annot.sensors.bag import Bag
 from action_annot.sensors.cloud_lens import view_of
+from action_annot.sensors.placement import Placement
 from action_annot.sensors.recording import Recording
 from action_annot.wire.images import decode_depth
 
@@ -179,6 +180,11 @@ def test_an_empty_cells_clouds_are_seen_through_the_recordings_lens(tmp_path, ne
     cell = Cell.model_validate({"settings": {"background": {"find_still_people": False, "samples": 3}}})
     background, _ = read_background(write(tmp_path / "empty", clouds(narrower)), placement, cell, network)
     assert background["cam1"].depth_mm.shape == (120, 160)
+
+
+def test_an_empty_cell_may_be_named_before_any_sensor_runs(tmp_path):
+    bag = write(tmp_path / "empty", tape(1, frames=2))
+    assert read_background(bag, Placement((), False), Cell(), None) == ({}, [])
 
 
 def test_a_cloud_sensor_works_beside_an_image_sensor_and_may_start_empty(tmp_path, reference):
