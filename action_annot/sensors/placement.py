@@ -33,6 +33,7 @@ class Placement:
 
 def place(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> Placement:
     entries = {source.name: cell.sensors.get(source.name, SensorEntry()) for source in sources}
+    tree = _trusted(tree, cell)
     world = _world_frame(sources, tree, cell)
     stated = {name: entry.pose.matrix() for name, entry in entries.items() if entry.pose}
     poses = _from_tf(sources, tree, world)
@@ -60,10 +61,20 @@ def place(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> Placement:
 
 
 def is_placed(sources: Sequence[Source], tree: PoseTree, cell: Cell) -> bool:
-    """Whether every sensor has its place in the world."""
-    unstated = [source for source in sources if not cell.sensors.get(source.name, SensorEntry()).pose]
+    """Whether both cameras of every sensor have their place in the world."""
+    tree, entries = _trusted(tree, cell), [cell.sensors.get(source.name, SensorEntry()) for source in sources]
+    unstated = [source for source, entry in zip(sources, entries, strict=True) if not entry.pose]
     poses = _from_tf(unstated, tree, _world_frame(sources, tree, cell))
-    return len(poses) == len(unstated) and (not poses or _is_grounded(poses, cell))
+    are_linked = all(
+        entry.depth_pose or tree.pose(source.depth.frame_id, _view_frame(source)) is not None
+        for source, entry in zip(sources, entries, strict=True)
+    )
+    return are_linked and len(poses) == len(unstated) and (not poses or _is_grounded(poses, cell))
+
+
+def _trusted(tree: PoseTree, cell: Cell) -> PoseTree:
+    """Broken TF is refused, unless the cell file gives poses: those are the remedy."""
+    return tree.without_faults() if any(entry.pose for entry in cell.sensors.values()) else tree
 
 
 def _from_tf(sources: Sequence[Source], tree: PoseTree, world: str) -> dict[str, Floats]:

@@ -50,19 +50,31 @@ class PoseTree:
 
     def ancestors(self, frame: str) -> list[str]:
         """From the frame itself up to its root."""
-        chain = [frame]
-        while chain[-1] in self._parents:
-            parent = self._parents[chain[-1]][0]
-            if parent in chain:
-                raise BagError(f"TF has a loop through {parent}. Give the sensors' poses in a cell file.")
-            chain.append(parent)
-        return chain
+        *chain, last = self._way_up(frame)
+        if last in chain:
+            raise BagError(f"TF has a loop through {last}. Give the sensors' poses in a cell file.")
+        return [*chain, last]
+
+    def without_faults(self) -> "PoseTree":
+        """Without the links that are invalid, or part of a loop."""
+        tree = PoseTree()
+        for child, (parent, pose) in self._parents.items():
+            if pose is not None and self._way_up(child)[-1] != child:
+                tree.link(parent, child, pose)
+        return tree
 
     def pose(self, frame: str, reference: str) -> Floats | None:
         """The (4, 4) pose of a frame in another, or None if TF does not connect them."""
         if self.ancestors(frame)[-1] != self.ancestors(reference)[-1]:
             return None
         return np.linalg.inv(self._in_root(reference)) @ self._in_root(frame)
+
+    def _way_up(self, frame: str) -> list[str]:
+        """It ends at the root, or at the first frame that comes again."""
+        way = [frame]
+        while way[-1] in self._parents and way[-1] not in way[:-1]:
+            way.append(self._parents[way[-1]][0])
+        return way
 
     def _in_root(self, frame: str) -> Floats:
         pose: Floats = np.eye(4)

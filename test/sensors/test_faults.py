@@ -8,11 +8,14 @@ import numpy as np
 import pytest
 from scenery import LENS, RIG, column, foreground, stamp
 from tapes import (
+    CORNERS,
     FRAMES,
     LOG_DELAY_NS,
     RATE_HZ,
     SENSORS,
     Reading,
+    as_depth,
+    as_rgb,
     compressed,
     edited,
     image,
@@ -21,6 +24,7 @@ from tapes import (
     restamped,
     shifted,
     shot,
+    stream,
     tape,
     tf,
     write,
@@ -28,6 +32,7 @@ from tapes import (
 
 from action_annot.annotation.footage import Footage
 from action_annot.annotation.store import Annotation
+from action_annot.model.errors import BagError
 from action_annot.model.limits import MAX_SENSORS, MAX_TRACKS
 from action_annot.model.settings import TrackingSettings
 from action_annot.perception.tracking import Tracker
@@ -265,6 +270,38 @@ def test_a_sensor_that_moves_on_tf_is_left_out(read):
     moving = [tf({("world", "cam2"): one.view.pose}, index / 4, "/tf") for index, one in enumerate(SENSORS)]
     reading = read([*TWO[1:], tf({("world", "cam1"): SENSORS[0].view.pose}), *moving])
     assert "cam2 is left out: TF has no pose of its own for it. Give one in a cell file." in reading.notes
+
+
+def without_rotation(row):
+    turn = row.message.transforms[0].transform.rotation
+    turn.x = turn.y = turn.z = turn.w = 0.0
+    return row
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        without_rotation(tf({("world", "cam1"): np.eye(4)})),
+        tf({("mount", "cam1"): np.eye(4), ("cam1", "mount"): np.eye(4)}),
+    ],
+    ids=["invalid", "loop"],
+)
+def test_broken_tf_is_refused_and_a_pose_in_the_cell_file_mends_it(read, broken):
+    rows = [*tape(2, frames=2), broken]
+    with pytest.raises(BagError, match="poses in a cell file"):
+        read(rows)
+    reading = read(rows, sensors={"cam1": {"pose": {"position": CORNERS[0], "look_at": (0, 0, 0.8)}}})
+    assert np.allclose([one.view.pose for one in reading.sensors], [one.view.pose for one in SENSORS[:2]])
+
+
+def test_a_drivers_link_from_colour_to_depth_is_found_on_tf_too(read):
+    offset = np.eye(4)
+    offset[0, 3] = 0.05
+    rows = stream("/cam1/depth/image_raw", "ir", SENSORS[0].depth, as_depth(), frames=2)
+    rows += stream("/cam1/color/image_raw", "rgb", SENSORS[0].view, as_rgb, frames=2)
+    rows.append(tf({("rgb", "ir"): offset}, topic="/tf"))
+    reading = read(rows, sensors={"cam1": {"pose": {"position": CORNERS[0], "look_at": (0, 0, 0.8)}}})
+    assert reading.sensors[0].depth.pose == pytest.approx(SENSORS[0].view.pose @ offset)
 
 
 def test_coverage_shows_images_that_stop_while_camera_info_goes_on(tmp_path, command):
