@@ -39,6 +39,16 @@ class Intrinsics:
             return "equidistant"
         return "plumb_bob" if len(self.distortion) <= 5 else "rational_polynomial"
 
+    @property
+    def matrix(self) -> Floats:
+        """K (3, 3)."""
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], np.float64)
+
+    @property
+    def corners(self) -> Floats:
+        """The pixels (4, 2) at the image's corners."""
+        return np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]]) * (self.width, self.height)
+
     def resized(self, width: int, height: int) -> Self:
         """The same lens behind an image scaled to another size."""
         if (width, height) == (self.width, self.height):
@@ -95,13 +105,11 @@ class Intrinsics:
 
     @cached_property
     def _opencv(self) -> tuple[Any, Any]:
-        matrix = np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], np.float64)
-        return matrix, np.array([*self.distortion, *[0.0] * 8][: 4 if self.fisheye else 8], np.float64)
+        return self.matrix, np.array([*self.distortion, *[0.0] * 8][: 4 if self.fisheye else 8], np.float64)
 
     @cached_property
     def _corner_r2(self) -> float:
-        corners = np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]]) * (self.width, self.height)
-        return float((self.rays(corners)[:, :2] ** 2).sum(axis=1).max())
+        return float((self.rays(self.corners)[:, :2] ** 2).sum(axis=1).max())
 
 
 @dataclass(frozen=True, eq=False)

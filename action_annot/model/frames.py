@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -52,7 +53,7 @@ class Frame:
     colour: LazyColour = lambda: None
     robots: RobotPoses = field(default_factory=dict)
 
-    @property
+    @cached_property
     def has_depth(self) -> bool:
         """False for a covered or dazzled sensor, which sends images but sees no surface in the cell."""
         here = self.depth_mm[:-1:8, :-1:8].astype(np.int32)

@@ -133,16 +133,15 @@ class BagWriter:
 
     def _camera_info(self, header: Any, lens: Intrinsics) -> Any:
         count = {"equidistant": 4, "plumb_bob": 5, "rational_polynomial": 8}[lens.ros_model]
-        projection = np.array([[lens.fx, 0, lens.cx, 0], [0, lens.fy, lens.cy, 0], [0, 0, 1, 0]], float)
         return self._store.types["sensor_msgs/msg/CameraInfo"](
             header=header,
             height=lens.height,
             width=lens.width,
             distortion_model=lens.ros_model,
             d=np.array([*lens.distortion, *[0] * count][:count], float),
-            k=projection[:, :3].ravel(),
+            k=lens.matrix.ravel(),
             r=np.eye(3).ravel(),
-            p=projection.ravel(),
+            p=(lens.matrix @ np.eye(3, 4)).ravel(),
             binning_x=0,
             binning_y=0,
             roi=self._new("sensor_msgs/msg/RegionOfInterest", 0, 0, 0, 0, False),

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from action_annot.model.arrays import NS_PER_S
 from action_annot.model.cell import Cell
 from action_annot.model.errors import BagError, MessageError
+from action_annot.model.transforms import apply
 from action_annot.sensors.bag import Bag
 from action_annot.sensors.placement import WORLD_FRAMES
 from action_annot.sensors.pose_tree import PoseTree
 from action_annot.wire.bodies import BODIES_TYPE, MARKERS_TYPE, Bodies, bodies_from, shows_bodies
 
-_MAX_JUMP_NS = 5 * 10**9
+_MAX_JUMP_NS = 5 * NS_PER_S
 
 
 def in_world(bodies: Bodies, tree: PoseTree, cell: Cell) -> Bodies:
@@ -21,7 +23,7 @@ def in_world(bodies: Bodies, tree: PoseTree, cell: Cell) -> Bodies:
         found = {world: tree.pose(bodies.frame or world, world) for world in worlds}
         poses = {world: pose for world, pose in found.items() if pose is not None}
     for world, pose in poses.items():
-        return replace(bodies, frame=world, skeletons=bodies.skeletons @ pose[:3, :3].T + pose[:3, 3])
+        return replace(bodies, frame=world, skeletons=apply(pose, bodies.skeletons))
     raise MessageError(
         f"TF does not place its frame {bodies.frame} in {' or '.join(worlds)}. In a cell file, give "
         "body_tracker.pose, or name that frame as world_frame if it has z up and the floor at 0"
@@ -47,7 +49,7 @@ def body_topic(bag: Bag, cell: Cell) -> str | None:
 
 def read_bodies(bag: Bag, topic: str, cell: Cell) -> Iterator[Bodies]:
     """In the world. A message whose stamp is missing or far off is taken to be as late as the one before."""
-    tree, delay_ns = bag.static_poses(), None
+    tree, delay_ns = bag.steady_poses(), None
     for _, log_ns, message in bag.read([topic]):
         try:
             bodies = bodies_from(message)

@@ -94,8 +94,7 @@ class _Raster:
         from action_annot.sensors.z_buffer import draw_points  # It loads the compiler.
 
         lens, axes = self._view.lens, cloud_axes(self._cloud)
-        matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
-        projection = matrix @ np.linalg.inv(self._view.mount)[:3]
+        projection = lens.matrix @ np.linalg.inv(self._view.mount)[:3]
         if any(lens.distortion):
             points = np.array([self._optical(axis).ravel() for axis in range(3)]).T
             with np.errstate(all="ignore"):
@@ -109,7 +108,8 @@ class _Raster:
             return depth_mm, indexes
         # With the depth in the high bits, the lesser of two is the nearer point.
         nearest = np.where(depth_mm > 0, depth_mm.astype(np.int64) << _INDEX_BITS | indexes, _NO_POINT)
-        nearest = _without_pinholes(_widened(nearest, 500 * self._view.spacing_m * lens.fx))
+        radius_mm = 1000 * self._view.spacing_m / 2
+        nearest = _without_pinholes(_widened(nearest, radius_mm * lens.fx))
         return (nearest >> _INDEX_BITS).astype(np.uint16) * (nearest != _NO_POINT), nearest.astype(np.int32)
 
 

@@ -90,9 +90,8 @@ class LiveSensor:
         self._colours: list[Stamped] = []
         self.late = self.unpaired = 0
         self._skew: ColourSkew | None = None
-        self._studied: list[deque[Stamped]] = [
-            deque(maxlen=count) for count in (_STUDIED_IMAGES, _MAX_QUEUED)
-        ]
+        self._studied_depths: deque[Stamped] = deque(maxlen=_STUDIED_IMAGES)
+        self._studied_colours: deque[Stamped] = deque(maxlen=_MAX_QUEUED)
         self._studied_ns = self._correction_ns = 0
 
     def add_depth(self, image: Stamped, last_set_ns: int) -> None:
@@ -100,13 +99,13 @@ class LiveSensor:
         if not self.late and all(image.stamp_ns != held.stamp_ns for held in self.waiting):
             insort(self.waiting, image, key=_BY_STAMP)
             del self.waiting[:-_MAX_QUEUED]
-            self._study(0, image)
+            self._study(self._studied_depths, image)
 
     def add_colour(self, image: Stamped) -> None:
         self._colours.append(image)
         oldest_ns = image.arrival_ns - OTHER_CLOCK_NS
         self._colours = [held for held in self._colours[-_MAX_QUEUED:] if held.arrival_ns >= oldest_ns]
-        self._study(1, image)
+        self._study(self._studied_colours, image)
 
     @property
     def ready_ns(self) -> int:
@@ -148,21 +147,20 @@ class LiveSensor:
         is_known = self._skew and self._skew.is_settled
         return notes + skew_notes(self._source.name, self._skew.skew_ns if self._skew and is_known else 0)
 
-    def _study(self, stream: int, image: Stamped) -> None:
+    def _study(self, studied: deque[Stamped], image: Stamped) -> None:
         """Keeps the last images until the colour's skew is known, and looks at them now and then."""
         if not self._source.colour_topic or (self._skew and self._skew.is_settled):
             return
-        self._studied[stream].append(image)
+        studied.append(image)
+        both = recent_depths, recent_colours = self._studied_depths, self._studied_colours
         # Colour that is faster than depth needs more images to reach as far back.
-        earliest_ns = (
-            min((one.stamp_ns for one in self._studied[0]), default=image.stamp_ns) - self._max_skew_ns
-        )
-        while len(self._studied[1]) > _STUDIED_IMAGES and self._studied[1][0].stamp_ns < earliest_ns:
-            self._studied[1].popleft()
-        if min(map(len, self._studied)) < _STUDIED_IMAGES or image.arrival_ns < self._studied_ns + _STUDY_NS:
+        earliest_ns = min((one.stamp_ns for one in recent_depths), default=image.stamp_ns) - self._max_skew_ns
+        while len(recent_colours) > _STUDIED_IMAGES and recent_colours[0].stamp_ns < earliest_ns:
+            recent_colours.popleft()
+        if min(map(len, both)) < _STUDIED_IMAGES or image.arrival_ns < self._studied_ns + _STUDY_NS:
             return
         self._studied_ns = image.arrival_ns
-        depths, colours = (sorted(images, key=_BY_STAMP) for images in self._studied)
+        depths, colours = (sorted(images, key=_BY_STAMP) for images in both)
         depth_ns, colour_ns = (np.array([one.stamp_ns for one in images]) for images in (depths, colours))
         if not colour_ns[0] < depth_ns[_STUDIED_IMAGES // 2] < colour_ns[-1]:
             return
@@ -174,7 +172,9 @@ class LiveSensor:
             before, after = ((one.stamp_ns, self._source.images(one.message)[0]) for one in pair)
             self._skew.weigh(before, after, partial(_nearest, colours))
         if self._skew.is_settled:
-            self._correction_ns, self._studied = self._skew.correction_ns, []
+            self._correction_ns = self._skew.correction_ns
+            for images in both:
+                images.clear()
 
 
 def _nearest(images: list[Stamped], stamp_ns: int) -> Any | None:

@@ -9,6 +9,7 @@ from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
 from action_annot.model.errors import MessageError
 from action_annot.model.layouts import find_joints
+from action_annot.model.skeleton import Joint
 from action_annot.wire.basics import xyz_from
 from action_annot.wire.geometry import stamp_ns
 
@@ -47,7 +48,7 @@ def shows_bodies(markers: Any) -> bool:
 def bodies_from(message: Any) -> Bodies:
     if hasattr(message, "markers"):
         if not message.markers:
-            return Bodies(0, "", [], np.empty((0, 15, 3)))
+            return Bodies(0, "", [], np.empty((0, len(Joint), 3)))
         if not shows_bodies(message):
             raise MessageError("its markers are not numbered as the Azure Kinect's 32 joints")
         stamped, names = message.markers[0], _AZURE_JOINTS

@@ -101,7 +101,7 @@ def _camera_message(types: Types, camera: Camera | None) -> Any:
     info = types.CameraInfo(
         width=lens.width,
         height=lens.height,
-        k=np.array([lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1]),
+        k=lens.matrix.ravel(),
         d=list(lens.distortion),
         distortion_model=lens.ros_model,
     )

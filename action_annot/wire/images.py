@@ -12,6 +12,7 @@ import PIL.Image
 from action_annot.model.arrays import Image
 from action_annot.model.errors import MessageError
 from action_annot.model.limits import MAX_PIXELS, MAX_SIDE_PX
+from action_annot.wire import png_chunks
 
 _DEPTH_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 # Channels, and the conversion to BGR. OpenCV names a Bayer pattern by its second row, ROS by its first.
@@ -34,8 +35,7 @@ _COLOUR_LAYOUTS = {
 }
 _COMPRESSED_DEPTH_HEADER = struct.Struct("<iff")
 _RVL_SIZE = struct.Struct("<II")
-_PNG_START, _PNG_SIZE = b"\x89PNG\r\n\x1a\n", struct.Struct(">16xII")
-_PNG_CHUNK, _PNG_CHUNK_FRAME_BYTES = struct.Struct(">I4s"), 12
+_PNG_SIZE = struct.Struct(">II")
 _DAMAGED = "the compressed image is damaged"
 _DESTROYED = "depth was compressed to 8 bits, as by JPEG, which destroys it; record compressedDepth"
 
@@ -125,7 +125,7 @@ def _rows(message: Any, dtype: np.dtype[Any], channels: int) -> Image:
 def _check_header(data: Any) -> None:
     """So that an image over the limit is refused before it takes memory."""
     try:
-        is_png = bytes(data[: len(_PNG_START)]) == _PNG_START
+        is_png = bytes(data[: len(png_chunks.SIGNATURE)]) == png_chunks.SIGNATURE
         width, height = _png_size(data) if is_png else PIL.Image.open(BytesIO(data)).size
     except PIL.Image.DecompressionBombError as error:
         raise MessageError(f"the image is far over the limit of {MAX_PIXELS:,} pixels") from error
@@ -136,12 +136,8 @@ def _check_header(data: Any) -> None:
 
 def _png_size(data: Any) -> tuple[int, ...]:
     """Raises unless every chunk is whole: OpenCV allocates whatever one claims."""
-    at, kind = len(_PNG_START), b""
-    while kind != b"IEND":
-        length, kind = _PNG_CHUNK.unpack_from(data, at)
-        if (at := at + length + _PNG_CHUNK_FRAME_BYTES) > len(data):
-            raise ValueError("a chunk is cut off")
-    return _PNG_SIZE.unpack_from(data)
+    (_, header), *_ = png_chunks.chunks(data)
+    return _PNG_SIZE.unpack_from(header)
 
 
 def _decompress(data: Any, flags: int) -> Image:

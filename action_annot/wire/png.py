@@ -1,7 +1,6 @@
 """Depth as PNG. With libdeflate, it takes under half of libpng's time, and lets other threads run."""
 
 import struct
-from collections.abc import Iterator
 from typing import Any
 
 import deflate
@@ -10,12 +9,11 @@ import numpy as np
 from action_annot.model.arrays import Image
 from action_annot.model.errors import MessageError
 from action_annot.model.kernel import kernel
+from action_annot.wire.png_chunks import CHECKSUM_BYTES, CHUNK_HEAD, SIGNATURE, chunks
 
-_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 # The signature, the width, the height, and the layout of the pixels.
 _HEADER = struct.Struct(">8s8xII5s")
 _GREY_16_BITS_NOT_INTERLACED = bytes([16, 0, 0, 0, 0])
-_CHUNK, _CHECKSUM_BYTES = struct.Struct(">I4s"), 4
 _MAX_COMPRESSION = 1032
 _LEFT, _ABOVE, _AVERAGE, _PAETH = range(1, 5)
 
@@ -25,7 +23,7 @@ def is_depth_png(data: Any) -> bool:
     if len(data) < _HEADER.size:
         return False
     signature, _, _, layout = _HEADER.unpack_from(data)
-    return bool(signature == _SIGNATURE and layout == _GREY_16_BITS_NOT_INTERLACED)
+    return bool(signature == SIGNATURE and layout == _GREY_16_BITS_NOT_INTERLACED)
 
 
 def decode_depth_png(data: Any) -> Image:
@@ -35,7 +33,8 @@ def decode_depth_png(data: Any) -> Image:
     try:
         # A damaged header must not claim memory that the data cannot fill.
         room = min(size, _MAX_COMPRESSION * len(data))
-        filtered = deflate.zlib_decompress(b"".join(_pixel_chunks(memoryview(data))), room)
+        stream = b"".join(content for kind, content in chunks(data) if kind == b"IDAT")
+        filtered = deflate.zlib_decompress(stream, room)  # It has a checksum of its own.
         rows = np.frombuffer(filtered, np.uint8).reshape(height, 1 + 2 * width)
         if rows[:, 0].max() > _PAETH:
             raise ValueError("unknown filter")
@@ -49,23 +48,12 @@ def encode_depth_png(depth: Image) -> bytes:
     height, width = depth.shape
     stream = deflate.zlib_compress(_filtered(np.ascontiguousarray(depth, np.uint16)), 1)
     header = struct.pack(">II", width, height) + _GREY_16_BITS_NOT_INTERLACED
-    return _SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", stream) + _chunk(b"IEND", b"")
+    return SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", stream) + _chunk(b"IEND", b"")
 
 
 def _chunk(kind: bytes, content: bytes | bytearray) -> bytes:
-    checksum = deflate.crc32(kind + content).to_bytes(_CHECKSUM_BYTES)
-    return _CHUNK.pack(len(content), kind) + content + checksum
-
-
-def _pixel_chunks(data: memoryview) -> Iterator[memoryview]:
-    """Their checksums are skipped: the stream in them has its own."""
-    start = len(_SIGNATURE)
-    while start + _CHUNK.size <= len(data):
-        length, kind = _CHUNK.unpack_from(data, start)
-        start += _CHUNK.size
-        if kind == b"IDAT":
-            yield data[start : start + length]
-        start += length + _CHECKSUM_BYTES
+    checksum = deflate.crc32(kind + content).to_bytes(CHECKSUM_BYTES)
+    return CHUNK_HEAD.pack(len(content), kind) + content + checksum
 
 
 @kernel()

@@ -129,7 +129,7 @@ def _info(entry: LensEntry) -> dict[str, Any]:
     return {
         "width": lens.width,
         "height": lens.height,
-        "k": (lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1),
+        "k": lens.matrix.ravel(),
         "d": lens.distortion,
         "distortion_model": lens.ros_model,
         "roi": SimpleNamespace(width=0, height=0),

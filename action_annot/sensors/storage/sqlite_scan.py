@@ -8,6 +8,7 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
+from math import ceil
 from typing import Any, BinaryIO
 
 from action_annot.sensors.storage.channel import Channel
@@ -16,6 +17,7 @@ from action_annot.sensors.storage.scanned import Entry, ScannedFile
 MAGIC = b"SQLite format 3\0"
 
 _TABLE_LEAF = 13
+# By a column's serial type. From 12 on, the even ones are blobs and the odd ones text.
 _INTEGER_BYTES = 0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0
 _LOG_HEADER_BYTES, _FRAME_HEADER_BYTES = 32, 24
 
@@ -35,13 +37,15 @@ class ScannedSqlite(ScannedFile):
 
     def _scan(self) -> Iterator[Entry]:
         rows: dict[int, Entry] = {}
-        for number in range(2, max(-(-self._size // self._page_size), *self._logged, 0) + 1):
+        last = max([ceil(self._size / self._page_size), *self._logged])
+        for number in range(2, last + 1):  # The first page holds the schema.
             if len(page := self._page(number)) < self._page_size or page[0] != _TABLE_LEAF:
                 continue
             with suppress(LookupError, ValueError, struct.error):
                 for cell in struct.unpack_from(f">{int.from_bytes(page[3:5], 'big')}H", page, 8):
                     key, data = self._row(page, cell)
                     match _columns(data):
+                        # A row of `messages`, or of `topics`.
                         case [None, int(topic), int(log_ns), slice() as blob, *_] if blob.stop <= len(data):
                             rows[key] = log_ns, topic, number * self._page_size + cell, blob.start, blob.stop
                         case [None, str(topic), str(kind), "cdr", *_]:
@@ -56,6 +60,7 @@ class ScannedSqlite(ScannedFile):
         """Its key, and as much as there is of its record."""
         size, cell = _varint(page, cell)
         key, cell = _varint(page, cell)
+        # The format's rule for how much of a record stays on its page. The rest is in a chain of others.
         most, least = self._page_size - 35, (self._page_size - 12) * 32 // 255 - 23
         if size <= most:
             return key, page[cell : cell + size]
