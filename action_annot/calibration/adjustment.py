@@ -16,6 +16,8 @@ WALKER, SURFACES, MARKS = "walker", "surfaces", "marks"
 # Gaps beyond the gate count little. It closes over the rounds.
 _GATES_M = np.geomspace(0.15, 0.01, 12)
 _CLOCK_SIGMA_S = 0.02
+_DAMPING = 1e-3
+_SIGMAS_PER_MEDIAN = 1.5
 _LEVER_M = 2.0
 _MIN_SUPPORT, _MIN_SUPPORT_SHARE = 1.5, 0.005
 
@@ -35,7 +37,10 @@ Pair = tuple[int, int]
 def adjust(
     views: Sequence[View], marks: Mapping[Pair, Marks]
 ) -> tuple[list[View], dict[tuple[str, Pair], Ties]]:
-    """The views, moved; and what then ties them, by kind and indexes. The first one stays."""
+    """The views, moved; and what then ties them, by kind and indexes. The first one stays.
+
+    Each has seven unknowns: the six of a `nudge`, and its delay.
+    """
     count = len(views)
     moves, delays_s = np.tile(np.eye(4), (count, 1, 1)), np.zeros(count)
     for gate_m in _GATES_M:
@@ -48,7 +53,7 @@ def adjust(
                 vector[row] += sign * pull
         matrix[range(count), 6, range(count), 6] += _CLOCK_SIGMA_S**-2
         vector[:, 6] += delays_s / _CLOCK_SIGMA_S**2
-        free = matrix.reshape(7 * count, -1)[7:, 7:] + 1e-3 * np.eye(7 * count - 7)
+        free = matrix.reshape(7 * count, -1)[7:, 7:] + _DAMPING * np.eye(7 * count - 7)
         for index, step in enumerate(np.linalg.solve(free, -vector.ravel()[7:]).reshape(-1, 7), 1):
             moves[index], delays_s[index] = nudge(step) @ moves[index], delays_s[index] + step[6]
     moved = [view.moved(move, delay_s) for view, move, delay_s in zip(views, moves, delays_s, strict=True)]
@@ -72,7 +77,7 @@ def _ties(
 
 def _normal_equations(ties: Ties, trust: _Trust, gate_m: float, *, is_partial: bool) -> tuple[Floats, Floats]:
     """The matrix (7, 7) and vector (7,) of the first sensor. Partial ties leave some motions free."""
-    sigma_m = max(1.5 * float(np.median(np.abs(ties.gaps_m))), trust.min_sigma_m)
+    sigma_m = max(_SIGMAS_PER_MEDIAN * float(np.median(np.abs(ties.gaps_m))), trust.min_sigma_m)
     weights = (1 + (ties.gaps_m / max(gate_m, 3 * sigma_m)) ** 2) ** -2
     slopes = ties.slopes()
     if is_partial:

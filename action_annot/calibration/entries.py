@@ -9,13 +9,13 @@ from scipy.spatial.transform import Rotation
 
 from action_annot.model.arrays import Floats
 from action_annot.model.camera import Sensor
-from action_annot.model.cell import Cell
 from action_annot.model.cell_file import load_cell
 from action_annot.model.errors import OutputError
 
 
 def check_output(output: Path, template: Path | None, *, overwrite: bool) -> None:
     """Before the work, so that a mistake costs no time."""
+    given = template and load_cell(template)
     if output.is_dir():
         raise OutputError(f"{output} is a folder. Give the name of the cell file to write.")
     if output.exists() and not overwrite:
@@ -25,15 +25,11 @@ def check_output(output: Path, template: Path | None, *, overwrite: bool) -> Non
         )
     if template and output.exists() and not output.samefile(template):
         raise OutputError(f"{output} would be lost to a copy of {template}. Delete it, or give another -o.")
-    if template and _paths_differ(load_cell(template), load_cell(template, folder=output.resolve().parent)):
+    if template and given != load_cell(template, folder=output.resolve().parent):
         raise OutputError(
             f"{template} has paths that count from its own folder, and would break in {output}. Write the "
             "result beside it."
         )
-
-
-def _paths_differ(one: Cell, other: Cell) -> bool:
-    return one.model_dump() != other.model_dump()
 
 
 def pose_entries(sensors: Iterable[Sensor]) -> dict[tuple[str, ...], Any]:

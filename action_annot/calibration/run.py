@@ -111,7 +111,8 @@ def _moved(views: Sequence[View], transform: Floats) -> list[View]:
 
 
 def _given_placement(recording: Recording) -> Placement:
-    with suppress(CellFileError):  # Its world_frame may be one that this calibration is to define.
+    # TF may be broken, and the world_frame one that this calibration is to define.
+    with suppress(BagError, CellFileError):
         return recording.placement
     return Placement((), False)
 
@@ -119,8 +120,9 @@ def _given_placement(recording: Recording) -> Placement:
 def _level_sensors(recording: Recording, given: Placement, notes: list[str]) -> Iterator[Sensor]:
     """Each at the origin, with its two cameras linked as the cell file or its driver says."""
     placed = {sensor.name: sensor for sensor in given.sensors}
+    tree = recording.bag.steady_poses().without_faults()
     for source in recording.sources:
-        alone = place([source], recording.bag.static_poses(), Cell())
+        alone = place([source], tree, Cell())
         sensor = placed.get(source.name, alone.sensors[0])
         if np.allclose(sensor.depth.pose, sensor.view.pose):
             notes += alone.notes

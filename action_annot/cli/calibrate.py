@@ -38,8 +38,9 @@ def calibrate(
 ) -> None:
     """Find the floor and every sensor's pose, write them to a cell file, and draw the blind spots."""
     from action_annot.calibration import run
+    from action_annot.calibration.coverage import Coverage
     from action_annot.calibration.entries import check_output, pose_entries
-    from action_annot.calibration.layout import Coverage, draw_layout
+    from action_annot.calibration.layout import draw_layout
     from action_annot.calibration.world import origin_at
     from action_annot.model.cell_writing import change_cell
     from action_annot.model.staging import staged

@@ -8,9 +8,10 @@ import pytest
 from scenery import write_bag
 from scipy.spatial.transform import Rotation
 from sensor_poses import errors
+from tapes import SENSORS, as_depth, as_rgb, stream, tf, write
 
 from action_annot.calibration import run
-from action_annot.calibration.layout import Coverage
+from action_annot.calibration.coverage import Coverage
 from action_annot.calibration.view import take_view
 from action_annot.model.cell import Box, Cell
 from action_annot.model.cell_file import load_cell
@@ -123,6 +124,31 @@ def test_the_corners_beside_two_facing_sensors_are_blind(views):
     assert 30 < coverage.areas_m2().sum() < 36
 
 
+def test_a_workspace_that_only_limits_the_height_is_mapped_near_the_sensors(views):
+    coverage = Coverage.of(views, Cell(workspace=Box(min=(-100, -100, 0), max=(100, 100, 2))))
+    assert coverage.high - coverage.low == pytest.approx((30, 30), abs=1)
+
+
+def test_one_sensor_alone_is_set_on_the_floor(views):
+    (view,) = solve(views[:1]).views
+    assert view.sensor.view.position == pytest.approx((0, 0, TRUE["cam1"][2, 3]), abs=0.02)
+
+
+def test_each_sensors_cameras_are_linked_by_tf_although_the_rest_of_it_is_broken(tmp_path, monkeypatch):
+    rows = [tf({("rgb1", "ir1"): KNOCK, ("rgb2", "ir2"): KNOCK}, topic="/tf")]
+    rows.append(tf({("a", "rgb1"): KNOCK, ("a", "b"): KNOCK, ("b", "a"): KNOCK}))
+    for number in "12":
+        rows += stream(f"/cam{number}/depth/image_raw", f"ir{number}", SENSORS[0].depth, as_depth(), frames=2)
+        rows += stream(f"/cam{number}/color/image_raw", f"rgb{number}", SENSORS[0].view, as_rgb, frames=2)
+
+    def refuse(_, sensor, *rest):
+        raise CalibrationError(f"{np.linalg.norm(sensor.depth.position - sensor.view.position):.1f} m apart")
+
+    monkeypatch.setattr(run, "take_view", refuse)
+    with pytest.raises(CalibrationError, match=r"cam1 .* 0\.3 m apart.\ncam2 .* 0\.3 m apart"):
+        run.calibrate(write(tmp_path / "bag", rows), Cell(), None)
+
+
 def test_the_command_replaces_the_poses_and_keeps_the_rest(command, bag, tmp_path):
     path = tmp_path / "cell.yaml"
     path.write_text(text := "# Our cell.\nzones:\n  press: {point: [1, 1]}  # Keep out.\n")
@@ -165,3 +191,4 @@ def test_a_copy_never_loses_a_file_or_breaks_a_path(command, tmp_path):
     (other := tmp_path / "other.yaml").write_text("# Precious.")
     assert "would be lost" in command("calibrate", "bag", "--cell", given, "-o", other, "--overwrite").err
     assert "would break" in command("calibrate", "bag", "--cell", given, "-o", tmp_path / "a/cell.yaml").err
+    assert "Cannot read" in command("calibrate", "bag", "--cell", "absent", "-o", other, "--overwrite").err
