@@ -17,6 +17,7 @@ AREA = "cell file"
 _MIN_HEIGHT_M = 0.1
 _STEEP_UP = np.sin(np.radians(30))
 _SAME_PLACE_M = 0.01
+_BESIDE_WORKSPACE_M = 1.0
 
 
 def check_cell(cell: Cell) -> Iterator[Finding]:
@@ -26,7 +27,7 @@ def check_cell(cell: Cell) -> Iterator[Finding]:
         load_item_models(cell)
 
     yield attempt(AREA, load_all, f"{cell.lines.path} is valid, and its robots and models load.")
-    for keys, cause in (*_odd_poses(cell), *_out_of_reach(cell)):
+    for keys, cause in (*_odd_poses(cell), *_odd_zones(cell), *_missing_meshes(cell)):
         yield Finding(Grade.WARNING, AREA, cell.lines.blame(keys, cause))
 
 
@@ -52,24 +53,22 @@ def _odd_poses(cell: Cell) -> Iterator[tuple[Keys, str]]:
         poses[name] = pose
 
 
-def _out_of_reach(cell: Cell) -> Iterator[tuple[Keys, str]]:
+def _odd_zones(cell: Cell) -> Iterator[tuple[Keys, str]]:
+    workspace = cell.workspace and shapely.box(*cell.workspace.min[:2], *cell.workspace.max[:2])
     sensors = [entry for entry in cell.sensors.values() if entry.enabled]
     places = np.reshape([entry.pose.position for entry in sensors if entry.pose], (-1, 3))
+    are_all_placed = 0 < len(places) == len(sensors)
     for kind, zones in (("zones", cell.zones), ("exits", cell.exits)):
         for name, zone in zones.items():
-            if (
-                cell.workspace
-                and zone.distance(shapely.box(*cell.workspace.min[:2], *cell.workspace.max[:2])) > 1
-            ):
-                yield (kind, name), "it lies outside the workspace, where nobody is seen. Move one of the two"
-            elif len(places) and zone.distances(places).min() > cell.settings.background.max_range_m:
-                yield (
-                    (kind, name),
-                    "it lies beyond every sensor's range. Give it in metres, in the world frame",
-                )
+            keys = kind, name
+            if workspace and zone.distance(workspace) > _BESIDE_WORKSPACE_M:
+                yield keys, "it lies outside the workspace, where nobody is seen. Move one of the two"
+            elif are_all_placed and zone.distances(places).min() > cell.settings.background.max_range_m:
+                yield keys, "it lies beyond every sensor's range. Give it in metres, in the world frame"
+
+
+def _missing_meshes(cell: Cell) -> Iterator[tuple[Keys, str]]:
     for name, mesh in cell.meshes.items():
         if not mesh.file.is_file():
-            yield (
-                ("meshes", name, "file"),
-                f"{mesh.file} does not exist. Paths count from the cell file's folder",
-            )
+            cause = f"{mesh.file} does not exist. Paths count from the cell file's folder"
+            yield ("meshes", name, "file"), cause

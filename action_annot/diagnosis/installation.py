@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from action_annot.diagnosis.findings import Finding, Grade, attempt
 
 _SYSTEM = "Run `make setup`, which also installs the system's libraries."
-# What has compiled code, and so can be there and yet not load. Without the last two, only one command fails.
+# What has compiled code, and so can be there and yet not load; with the command, if only one needs it.
 _LIBRARIES = {
     "numpy": None,
     "scipy.spatial": None,
@@ -55,10 +55,8 @@ def check_weights(vitpose: str | None) -> Finding:
         from action_annot.perception.crop import Crop
         from action_annot.perception.pose_choice import load_pose_network
 
-        network, crops = (
-            load_pose_network(vitpose),
-            [(np.zeros((8, 8, 3), np.uint8), Crop(np.eye(3), np.eye(3)))],
-        )
+        network = load_pose_network(vitpose)
+        crops = [(np.zeros((8, 8, 3), np.uint8), Crop(np.eye(3), np.eye(3)))]
         network.detect(crops)
         network.estimate(crops)
 

@@ -47,10 +47,8 @@ class ActionRecognition(GraphNode):
 
     def _answer(self, origin: Origin, tracks: Tracks, poses: Poses, floor_known: bool) -> None:
         if origin.epoch != self._epoch:
-            self._epoch, self._stage = (
-                origin.epoch,
-                ActionStage(self._repertoire, floor_known, lambda: self._planes),
-            )
+            self._epoch = origin.epoch
+            self._stage = ActionStage(self._repertoire, floor_known, lambda: self._planes)
         with self.answering(origin):
             doings = self._stage.step(tracks, poses)
             self._actions.publish(actions_message(types, doings, origin))

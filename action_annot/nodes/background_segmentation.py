@@ -26,6 +26,7 @@ from action_annot.perception.scene import Scene
 from action_annot.perception.scene_lesson import SceneLesson
 from action_annot.perception.segmentation import Segmenter
 from action_annot.sensors.decoding import Decoder
+from action_annot.sensors.health import why_blind
 from action_annot.sensors.origins import new_epoch
 from action_annot.sensors.placement import Placement
 from action_annot.sensors.recording import open_recording
@@ -53,6 +54,8 @@ class BackgroundSegmentation(GraphNode):
         self._placement, self._decoder = Placement((), False), Decoder(())
         self._lesson: SceneLesson | None = None
         self._scene: Scene | None = None
+        self._refusal: str | None = None
+        self._blindness: dict[str, str | None] = {}
         self._colour_input: Any = None
         self._colours: Any = None
         self.subscribe("frames", self._take, depth=3)
@@ -66,12 +69,19 @@ class BackgroundSegmentation(GraphNode):
             self._begin(message, origin)
         # Colour serves only to find people who keep still, so the newest will do.
         colours = colours_in(self._colours) if self._colours else {}
-        pairs = {name: (depth, colours.get(name)) for name, depth in depths_in(message).items()}
+        pairs = {name: (depth, colours.get(name)) for name, depth in depths_in(message).items() if depth}
         with self.answering(origin):
             frame_set = self._decoder.decode(Group(origin.stamp_ns, pairs, robots_from(message)))
             self._study(frame_set, origin)
             if self._scene:
                 self._answer(frame_set, origin)
+            self._blindness |= {name: why_blind(name, frame_set.frames.get(name)) for name in pairs}
+            self._speak()
+
+    def _speak(self) -> None:
+        lack = self._refusal or (None if self._scene else "There is no background yet.")
+        left_out = self._lookout.left_out if self._scene else {}
+        self.report(list(filter(None, [lack, *self._blindness.values(), *left_out.values()])))
 
     def tick(self) -> float:
         """Even receiving the colour images costs, so it listens to them only during a lesson."""
@@ -86,7 +96,7 @@ class BackgroundSegmentation(GraphNode):
         rig = rig_from(message.rig)
         self._placement = Placement(rig.sensors, rig.floor_known, frame=origin.frame)
         self._decoder = Decoder(rig.sensors)
-        self._input_epoch, self._lesson = origin.epoch, None
+        self._input_epoch, self._lesson, self._blindness = origin.epoch, None, {}
         if self.bag:
             with open_recording(self.bag, self.cell) as recording:
                 sample = sampler(recording)
@@ -102,42 +112,30 @@ class BackgroundSegmentation(GraphNode):
         lacking = frame_set.frames.keys() - (self._scene.background if self._scene else ())
         if lacking and not self._lesson:
             self._lesson = SceneLesson(self.cell.settings.background)
-        if not self._scene and not self.problems:
-            self.report(["There is no background yet."])
         # A robot that cannot be told from the cell would be learned, and hide what is behind it.
         can_learn = self._path is not None or self.cell.robots.keys() <= frame_set.robots.keys()
         if not (self._lesson and self._colours and can_learn):
             return
         if self._lesson.step(frame_set, is_check=self._path is not None):
             lesson, self._lesson = self._lesson, None
+            seen = lesson.seen(self._placement)
             try:
-                self._adopt(
-                    scene_of(
-                        lesson.seen(self._placement), lesson.sample, self._path, self.cell, self._network
-                    ),
-                    origin,
-                )
+                self._adopt(scene_of(seen, lesson.sample, self._path, self.cell, self._network), origin)
             except ActionAnnotError as error:
-                self.report([str(error)])
+                self._refusal = str(error)
 
     def _adopt(self, scene: Scene, origin: Origin) -> None:
         self._scene, self._epoch = scene, max(new_epoch(), origin.epoch)
-        self._segmenter, self._rig = (
-            Segmenter(scene.rig, scene.background, self.cell),
-            rig_message(types, scene.rig),
-        )
-        self._lookout = Lookout(scene)
+        self._segmenter, self._lookout = Segmenter(scene.rig, scene.background, self.cell), Lookout(scene)
+        self._rig, self._refusal = rig_message(types, scene.rig), None
         self._scenes.publish(scene_message(scene, origin_fields(types, origin)["header"], self._epoch))
-        self.report([])
         self.get_logger().info(
             " ".join([f"The background of {', '.join(scene.background)} is ready.", *scene.notes])
         )
 
     def _answer(self, frame_set: FrameSet, origin: Origin) -> None:
-        before = self._lookout.left_out.values()
         foreground = self._lookout.step(frame_set, self._segmenter.step(frame_set, self._lookout.left_out))
         left_out = self._lookout.left_out
-        self.report([*(problem for problem in self.problems if problem not in before), *left_out.values()])
         names = [sensor.name for sensor in self._rig.sensors if sensor.name not in left_out]
         used = tuple(name for name, frame in frame_set.frames.items() if name in names and frame.has_depth)
         fields = origin_fields(types, replace(origin, epoch=self._epoch, sensors=used))

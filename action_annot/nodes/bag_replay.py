@@ -7,8 +7,8 @@ from typing import Any
 
 from action_annot.model.errors import BagError, GraphError
 from action_annot.nodes.base import HEARTBEAT_S, GraphNode
+from action_annot.nodes.feed import Feed
 from action_annot.nodes.parameters import declare_path
-from action_annot.nodes.source import Feed
 from action_annot.nodes.table import STAGES
 from action_annot.nodes.topics import IN_FLIGHT
 from action_annot.sensors.recording import open_recording

@@ -7,6 +7,7 @@ from typing import Any
 from rclpy.qos import qos_profile_sensor_data
 from visualization_msgs.msg import MarkerArray
 
+from action_annot.model.arrays import NS_PER_S
 from action_annot.model.errors import BagError, MessageError
 from action_annot.model.origin import Origin
 from action_annot.model.tracks import Poses, Tracks
@@ -20,7 +21,7 @@ from action_annot.sensors.sync import Group
 from action_annot.wire.bodies import BODIES_TYPE, MARKERS_TYPE, Bodies, bodies_from
 
 _CLASSES = {BODIES_TYPE: types.Bodies, MARKERS_TYPE: MarkerArray}
-_RESET_NS = 10**9
+_RESET_NS = NS_PER_S
 
 
 class BodyInput:

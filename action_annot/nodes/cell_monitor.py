@@ -7,10 +7,12 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
 
+from action_annot.model.arrays import NS_PER_S
 from action_annot.nodes.base import HEARTBEAT_S, GraphNode
 from action_annot.nodes.messages import types
 from action_annot.nodes.table import STAGES
 from action_annot.sensors.health import Health, Level, Verdict
+from action_annot.wire.geometry import stamp_ns
 
 _STATUS_S = 0.05
 _DIAGNOSTICS_S = 1.0
@@ -52,7 +54,7 @@ class CellMonitor(GraphNode):
 
     def _take_tracks(self, message: Any) -> None:
         self._epoch = message.origin.epoch
-        self._health.saw_tracks(message.origin.sensors, time.monotonic())
+        self._health.saw_tracks(message.origin.sensors, stamp_ns(message) / NS_PER_S, time.monotonic())
 
     def _publish(self) -> None:
         now_s = time.monotonic()

@@ -1,7 +1,8 @@
 """Keeping a restarted node off the shared-memory port of its last life.
 
-Fast DDS gives a new process the lowest free port. If the last owner was killed outright, others can go on
-writing to that one's deleted queue, and the new process never hears them.
+Fast DDS gives a new process the lowest free port for discovery, and the one `offsetd3` - 10 above it for
+data. If the last owner was killed outright, the others keep opening, locking and deleting that data port's
+queue until its lease of 20 s ends. The new process can then fail to take the queue, and never hear them.
 """
 
 import os
@@ -34,6 +35,8 @@ def take_fresh_ports(node: str) -> None:
 
 
 def _next_offset(counter: Path) -> int:
-    turn = (counter.stat().st_size + 1) % len(_OFFSETS) if counter.exists() else 0
-    counter.write_text("." * turn)
+    turn = 0
+    with suppress(FileNotFoundError, ValueError):
+        turn = (int(counter.read_text()) + 1) % len(_OFFSETS)
+    counter.write_text(str(turn))
     return _OFFSETS[turn]

@@ -8,9 +8,9 @@ from typing import Any
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from action_annot.nodes.base import HEARTBEAT_S, GraphNode
+from action_annot.nodes.feed import Feed
 from action_annot.nodes.robot_topics import follow_robots
 from action_annot.nodes.scout import Scout
-from action_annot.nodes.source import Feed
 from action_annot.sensors.live_sync import LiveSynchroniser
 from action_annot.sensors.placement import Placement
 from action_annot.sensors.source import Source

@@ -29,18 +29,10 @@ def run_graph(
 
     def start(node: str) -> subprocess.Popen[bytes]:
         # Its own process group keeps Ctrl-C for us; setpriv ends it if we are killed outright.
-        command = [
-            "setpriv",
-            "--pdeathsig",
-            "TERM",
-            sys.executable,
-            "-P",
-            "-m",
-            "action_annot.nodes",
-            node,
-            *options,
-        ]
-        return subprocess.Popen(command, env={**os.environ, **environment}, process_group=0)
+        command = ["setpriv", "--pdeathsig", "TERM", sys.executable, "-P", "-m", "action_annot.nodes"]
+        return subprocess.Popen(
+            [*command, node, *options], env={**os.environ, **environment}, process_group=0
+        )
 
     running: dict[str, subprocess.Popen[bytes]] = {}
     try:
