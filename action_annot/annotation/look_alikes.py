@@ -19,9 +19,9 @@ from action_annot.model.arrays import Floats
 from action_annot.model.errors import BagError, EditError
 from action_annot.model.interval import Interval, TrackSpan
 from action_annot.model.on_progress import OnProgress
+from action_annot.model.series import spread
 from action_annot.model.snapshot import OBJECT
 from action_annot.perception.background_file import load_background
-from action_annot.sensors.recording import spread
 
 _LOOKS, _MIN_POINTS = 5, 20
 _PAD_M, _THINNEST_M = 0.03, 0.1

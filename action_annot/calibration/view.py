@@ -16,6 +16,7 @@ from action_annot.model.camera import Sensor
 from action_annot.model.cell import Cell
 from action_annot.model.errors import CalibrationError
 from action_annot.model.frames import Frame, FrameSet, Rig
+from action_annot.model.series import spread
 from action_annot.model.settings import Settings
 from action_annot.model.transforms import rigid
 from action_annot.perception.background import Backdrop, grid_cells, learn_backdrop, on_grid
@@ -24,7 +25,7 @@ from action_annot.perception.patches import Patches
 from action_annot.perception.pose_network import PoseNetwork
 from action_annot.perception.segmentation import Segmenter
 from action_annot.sensors.decoding import Decoder
-from action_annot.sensors.recording import Recording, spread
+from action_annot.sensors.recording import Recording
 
 _MOMENTS_PER_S = 2.5
 _MAX_MOMENTS = 450

@@ -19,10 +19,10 @@ from action_annot.model.arrays import Image
 from action_annot.model.camera import Sensor
 from action_annot.model.frames import Frame
 from action_annot.model.labels import BY_MODEL
+from action_annot.model.series import spread
 from action_annot.model.snapshot import PERSON, Entity
 from action_annot.perception.background import Backdrop, Background
 from action_annot.perception.background_file import load_background
-from action_annot.sensors.recording import spread
 
 _COLOUR_SAMPLES = 7
 _MAX_TRUSTED_DOUBT = 0.5

@@ -1,4 +1,4 @@
-"""Means and runs along a series of samples."""
+"""Means, runs and choices along a series of samples."""
 
 from itertools import pairwise
 
@@ -40,3 +40,8 @@ def equal_runs(values: Ints) -> list[slice]:
     """Each run of one value."""
     edges = [0, *(np.flatnonzero(np.diff(values)) + 1).tolist(), len(values)]
     return [slice(first, beyond) for first, beyond in pairwise(edges)]
+
+
+def spread(total: int, count: int) -> Ints:
+    """The indexes of up to `count` of so many things, evenly spread."""
+    return np.unique((2 * np.arange(count) + 1) * total // (2 * count))[:total]

@@ -6,9 +6,9 @@ from dataclasses import replace
 from action_annot.model.arrays import NS_PER_S
 from action_annot.model.camera import Sensor
 from action_annot.model.frames import Frame, FrameSet
+from action_annot.model.series import spread
 from action_annot.model.settings import BackgroundSettings
 from action_annot.sensors.placement import Placement
-from action_annot.sensors.recording import spread
 
 _MIN_FRAMES = 3
 _CHECK_S = 0.5

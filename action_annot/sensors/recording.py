@@ -17,6 +17,7 @@ from action_annot.model.camera import Sensor
 from action_annot.model.cell import Cell
 from action_annot.model.errors import BagError, CellFileError
 from action_annot.model.frames import FrameSet, RobotPoses
+from action_annot.model.series import spread
 from action_annot.model.stamps import nearest
 from action_annot.sensors.bag import Bag
 from action_annot.sensors.body_source import body_topic
@@ -235,11 +236,6 @@ class Recording:
                     break
                 firsts.setdefault(topic, logged.message)
         return firsts
-
-
-def spread(total: int, count: int) -> Ints:
-    """The indexes of up to `count` of so many things, evenly spread."""
-    return np.unique((2 * np.arange(count) + 1) * total // (2 * count))[:total]
 
 
 @contextmanager
