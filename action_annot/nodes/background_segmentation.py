@@ -72,16 +72,11 @@ class BackgroundSegmentation(GraphNode):
         pairs = {name: (depth, colours.get(name)) for name, depth in depths_in(message).items() if depth}
         with self.answering(origin):
             frame_set = self._decoder.decode(Group(origin.stamp_ns, pairs, robots_from(message)))
-            self._study(frame_set, origin)
+            self._study(_with_depth(frame_set), origin)
             if self._scene:
                 self._answer(frame_set, origin)
             self._blindness |= {name: why_blind(name, frame_set.frames.get(name)) for name in pairs}
             self._speak()
-
-    def _speak(self) -> None:
-        lack = self._refusal or (None if self._scene else "There is no background yet.")
-        left_out = self._lookout.left_out if self._scene else {}
-        self.report(list(filter(None, [lack, *self._blindness.values(), *left_out.values()])))
 
     def tick(self) -> float:
         """Even receiving the colour images costs, so it listens to them only during a lesson."""
@@ -137,11 +132,16 @@ class BackgroundSegmentation(GraphNode):
         foreground = self._lookout.step(frame_set, self._segmenter.step(frame_set, self._lookout.left_out))
         left_out = self._lookout.left_out
         names = [sensor.name for sensor in self._rig.sensors if sensor.name not in left_out]
-        used = tuple(name for name, frame in frame_set.frames.items() if name in names and frame.has_depth)
+        used = tuple(name for name in _with_depth(frame_set).frames if name in names)
         fields = origin_fields(types, replace(origin, epoch=self._epoch, sensors=used))
         points = points_message(types, foreground, fields["header"])
         fields["robots"] = robot_messages(types, frame_set.robots)
         self._foreground.publish(types.Foreground(rig=self._rig, points=points, **fields))
+
+    def _speak(self) -> None:
+        lack = self._refusal or (None if self._scene else "There is no background yet.")
+        left_out = self._lookout.left_out if self._scene else {}
+        self.report(list(filter(None, [lack, *self._blindness.values(), *left_out.values()])))
 
     def _teach(self, _: Any, response: Any) -> Any:
         self._path, self._lesson = None, SceneLesson(self.cell.settings.background)
@@ -179,6 +179,11 @@ class BackgroundSegmentation(GraphNode):
         if not (path := Path(request.path).expanduser() if request.path else self._default_path):
             raise BackgroundError("Give a path: the node has no `background` parameter.")
         return path
+
+
+def _with_depth(frame_set: FrameSet) -> FrameSet:
+    """Without the sensors that are covered, whose cover must not become their background."""
+    return replace(frame_set, frames={name: one for name, one in frame_set.frames.items() if one.has_depth})
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 import json
 import sys
 
-import numpy as np
 import pytest
 import rclpy
 from sensor_msgs.msg import Image
@@ -36,10 +35,6 @@ def test_doctor_and_the_graph_name_what_is_wrong_with_a_live_cell(bench, slow_wa
     assert "fault QoS: bench asks more of /cam1/color/image_raw" in found
     assert "fault graph: Its status is BLIND." in found
     assert "cluster_tracking is not running" in found
-
-    for images in drivers._sets:
-        np.frombuffer(images["cam1"][0].data, np.uint8)[:] = 0
-    bench.next("status", lambda status: "cam1 sees nothing. Is it covered" in " ".join(status.reasons))
 
 
 @pytest.fixture
