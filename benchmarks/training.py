@@ -6,9 +6,10 @@ With --ablation, the table of the skeleton transfer paper, on shorter runs.
 import sys
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from common import COMMAND, DATA, HERE, heading, row, run
+from common import COMMAND, DATA, heading, row, run
 from recognition import Labelled, labelled, shared_accuracy, unknown_share
 
 from action_annot.actions.clip_actions import clip_label
@@ -19,16 +20,15 @@ from action_annot.training.action_scores import Confusion
 from action_annot.training.action_training import Trainer
 
 SEEDS = 0, 1, 2
-ABLATION_STEPS = 250
+ABLATION_STEPS = 500
 STRANGE = "hop", "lie_down", "rotate_arms", "elbow_to_knee", "grab_high", "kick"
 
 
-def trained(name: str, seed: int) -> Path:
-    """Kept in benchmarks/bags/ for the next run."""
-    model = HERE / "bags" / f"{name}_{seed}.onnx"
-    if not model.exists():
+def trained(name: str, seed: int) -> Recogniser:
+    with TemporaryDirectory() as folder:
+        model = Path(folder) / "model.onnx"
         run(COMMAND, "train", DATA / "skeletons" / name / "train", "-o", model, "--seed", seed)
-    return model
+        return Recogniser.load(model)
 
 
 def mean_and_each(shares: list[float]) -> str:
@@ -43,7 +43,7 @@ def _among_own(model: Recogniser, clips: Labelled) -> float:
 def defaults() -> None:
     heading("Trained on", "Tested on", "Right, over three seeds")
     for name in "utd_mhad", "sbu", "nw_ucla":
-        models, clips = [Recogniser.load(trained(name, seed)) for seed in SEEDS], labelled(f"{name}/test")
+        models, clips = [trained(name, seed) for seed in SEEDS], labelled(f"{name}/test")
         row([name, "its test part", mean_and_each([Confusion.of(one, clips).accuracy for one in models])])
     row([name, "the same, among its labels", mean_and_each([_among_own(one, clips) for one in models])])
     clips = labelled("utkinect/clips")
@@ -60,7 +60,9 @@ def ablation() -> None:
         scores = []
         for seed in SEEDS:
             switches = {"normalise": normalise, "time_augmentation": time, "noise": noise}
-            trainer = Trainer(takes, Recipe(**switches, body_augmentation=False, seed=seed), {})
+            trainer = Trainer(
+                takes, Recipe(**switches, body_augmentation=False, pretrained=False, seed=seed), {}
+            )
             trainer.learn(takes, ABLATION_STEPS)
             model = trainer.recogniser
             scores.append((Confusion.of(model, own).accuracy, shared_accuracy(model, other)))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from action_annot.actions.network import SHIPPED
+from action_annot.actions.recogniser import SHIPPED_RECOGNISER
 from action_annot.actions.windows import resample
 from action_annot.model.arrays import Floats
 from action_annot.model.clip import Clip
@@ -26,7 +26,7 @@ from action_annot.training.action_recipe import Recipe
 from action_annot.training.action_training import Trainer
 
 KEPT_OUT = {"13", "16", "40", "41", "86", "113"}
-STEPS, WIDTH = 7000, 112
+STEPS = 7000
 STANDING_TAKES, WALKING_TAKES, ACTIONS_PER_TAKE = 1200, 1200, 4
 BACKDROPS = {UNKNOWN: 5, "walk": 2}
 CALIBRATION_STRIDE = 12
@@ -65,7 +65,7 @@ def _take(puppet: Puppet, legs: Floats | None = None) -> Take:
 def train(cmu: list[Take], seed: int, steps: int = STEPS) -> Trainer:
     rng = np.random.default_rng(seed)
     takes = cmu + simulated_takes(cmu, rng)
-    trainer = Trainer(takes, Recipe(steps=steps, width=WIDTH, seed=seed), BACKDROPS)
+    trainer = Trainer(takes, Recipe(pretrained=False, steps=steps, seed=seed), BACKDROPS)
     held_out = takes[::CALIBRATION_STRIDE]
     trainer.learn([take for take in takes if take not in held_out], steps)
     trainer.calibrate(held_out)
@@ -76,6 +76,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cmu", type=Path)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--output", "-o", type=Path, default=SHIPPED / "recogniser.onnx")
+    parser.add_argument("--output", "-o", type=Path, default=SHIPPED_RECOGNISER)
     options = parser.parse_args()
     train(cmu_takes(options.cmu), options.seed).save(options.output)

@@ -14,6 +14,7 @@ from action_annot.model.arrays import Floats, Ints, Mask
 from action_annot.model.skeleton import JOINT_NAMES
 
 KIND = "recogniser"
+SHIPPED_RECOGNISER = SHIPPED / "recogniser.onnx"
 MOMENTS = STEPS // 2
 """The network labels every second step of a window, ending with the last."""
 
@@ -42,7 +43,7 @@ class Recogniser:
     @classmethod
     def load(cls, path: Path | None = None) -> Self:
         """A model that `train` wrote, or the shipped one."""
-        network = Network(path or SHIPPED / "recogniser.onnx", KIND)
+        network = Network(path or SHIPPED_RECOGNISER, KIND)
         return cls(network, network.card)
 
     def sees(self, known: Mask) -> Mask:

@@ -32,6 +32,7 @@ def train(
     body_augmentation: Annotated[
         bool, Option(help="Mirror, tilt and vary proportions.")
     ] = _DEFAULT.body_augmentation,
+    pretrained: Annotated[bool, Option(help="Start from the shipped model.")] = _DEFAULT.pretrained,
     steps: Annotated[
         int | None, Option(min=10, help="Batches to learn from.", show_default="by the number of clips")
     ] = None,
@@ -40,11 +41,9 @@ def train(
     """Train an action recogniser, on a GPU if there is one."""
     from action_annot.training import run
 
-    switches = normalise, joint_removal, noise, time_augmentation, body_augmentation
+    switches = normalise, joint_removal, noise, time_augmentation, body_augmentation, pretrained
     with progress_bar("Training") as progress:
-        done = run.train(
-            folders, output, Recipe(window, *switches, steps, seed=seed), test or [], progress, note
-        )
+        done = run.train(folders, output, Recipe(window, *switches, steps, seed), test or [], progress, note)
     if not done.held_out:
         note("No label has two clips, so none was held out, and the accuracy is not known.")
     for name, scores in (("Held-out", done.held_out), ("Test", done.tested)):

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+_WIDTH = 112
+
 
 def _layer(inputs: int, outputs: int, taps: int, stride: int = 1, dilation: int = 1) -> nn.Module:
     """Time is the width of an image one row high: with channels last, that trains a third faster."""
@@ -12,14 +14,14 @@ def _layer(inputs: int, outputs: int, taps: int, stride: int = 1, dilation: int 
 
 
 class ActionNet(nn.Module):
-    def __init__(self, features: int, labels: int, width: int) -> None:
+    def __init__(self, features: int, labels: int) -> None:
         super().__init__()
-        self.stem = nn.Sequential(_layer(features, width, 1), _layer(width, width, 4, stride=2))
-        self.blocks = nn.ModuleList(_layer(width, width, 3, dilation=dilation) for dilation in (1, 2, 4))
+        self.stem = nn.Sequential(_layer(features, _WIDTH, 1), _layer(_WIDTH, _WIDTH, 4, stride=2))
+        self.blocks = nn.ModuleList(_layer(_WIDTH, _WIDTH, 3, dilation=dilation) for dilation in (1, 2, 4))
         self.dropout = nn.Dropout(0.2)
-        self.whole = nn.Linear(2 * width, labels)
-        self.context = nn.Linear(2 * width, width)
-        self.moments = nn.Linear(width, labels)
+        self.whole = nn.Linear(2 * _WIDTH, labels)
+        self.context = nn.Linear(2 * _WIDTH, _WIDTH)
+        self.moments = nn.Linear(_WIDTH, labels)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:

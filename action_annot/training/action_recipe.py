@@ -11,7 +11,8 @@ class Recipe:
     noise: bool = True
     time_augmentation: bool = True
     body_augmentation: bool = True
+    pretrained: bool = True
+    """Whether to start from the shipped model's filters."""
     steps: int | None = None
     """Batches to learn from. By default they grow with the number of examples."""
-    width: int = 96
     seed: int = 0

@@ -17,6 +17,7 @@ from action_annot.training.action_examples import UNLABELLED, Examples, Take, pe
 from action_annot.training.action_net import ActionNet
 from action_annot.training.action_recipe import Recipe
 from action_annot.training.network_file import save_network
+from action_annot.training.pretrained import take_shipped_filters
 
 _BATCH, _LEARNING_RATE, _WEIGHT_DECAY, _SMOOTHING = 48, 5e-3, 0.1, 0.1
 _LAST_MOMENT_WEIGHT, _MIXUP = 4, 0.3
@@ -43,7 +44,10 @@ class Trainer:
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._rng = np.random.default_rng(recipe.seed)
         torch.manual_seed(recipe.seed)
-        self._net = ActionNet(self._sample.shape[3], len(self.card["labels"]), recipe.width).to(self._device)
+        self._net = ActionNet(self._sample.shape[3], len(self.card["labels"]))
+        if recipe.pretrained:
+            take_shipped_filters(self._net)
+        self._net.to(self._device)
 
     @property
     def recogniser(self) -> Recogniser:

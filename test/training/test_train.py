@@ -19,7 +19,7 @@ from action_annot.training.action_recipe import Recipe
 from action_annot.training.from_clips import train_on_clips
 from action_annot.training.labelled import read_labelled
 
-QUICK = Recipe(steps=60, width=24)
+QUICK = Recipe(steps=40)
 
 
 @pytest.fixture(scope="module")
