@@ -96,6 +96,19 @@ class Trainer:
             ]
             self.card["calibration"][name] = float(_TEMPERATURES[np.argmax(fits)]), familiar
 
+    def learn_on(self, takes: Sequence[Take], steps: int, on_step: Callable[[], object]) -> None:
+        """After calibrating. Learning changes the size of the logits, and the calibration follows it."""
+        windows = self._examples(takes).draw(_CALIBRATION_WINDOWS).features
+
+        def sizes() -> Floats:
+            return np.array([np.median(logits.max(axis=-1)) for logits in self._logits(windows)])
+
+        before = sizes()
+        self.learn(takes, steps, on_step)
+        calibration = self.card["calibration"]
+        for name, growth in zip(calibration, (sizes() / before).tolist(), strict=True):
+            calibration[name] = tuple(growth * value for value in calibration[name])
+
     def save(self, path: Path) -> None:
         save_network(path, self._net, [self._sample], KIND, self.card)
         self._net.to(self._device)

@@ -33,7 +33,7 @@ def train_on_clips(
     trainer.learn(_takes(kept), first_steps, lambda: progress(next(done), steps))
     trainer.calibrate(_takes(held_out or kept))
     confusion = Confusion.of(trainer.recogniser, held_out) if held_out else None
-    trainer.learn(_takes(clips), steps - first_steps, lambda: progress(next(done), steps))
+    trainer.learn_on(_takes(clips), steps - first_steps, lambda: progress(next(done), steps))
     trainer.card |= {"steps": steps, "clips": len(clips), "held_out": confusion and confusion.accuracy}
     return trainer, confusion
 
