@@ -63,20 +63,24 @@ def write_clip(path: Path, clip: Clip, **extra: Floats) -> None:
 
 
 def labelled_clips(folders: Iterable[Path]) -> list[tuple[str, Path]]:
-    """Each clip under these folders, with its label: the name of the folder that it lies in."""
+    """Each clip under these folders, with its label. A folder that has none is refused."""
     found: dict[Path, tuple[str, Path]] = {}
     for folder in folders:
-        paths = [
-            path
-            for path in sorted(folder.glob("*/**/*"))
-            if path.suffix.lower() in SUFFIXES
-            and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        ]
-        if not paths:
+        if not (clips := clips_under(folder)):
             cause = "holds no clips in sub-folders" if folder.is_dir() else "is not a folder"
             raise ClipError(f"{folder} {cause}. Give a folder with one sub-folder of clips for each label.")
-        found |= {path.absolute(): (text_of(path.parent.name), path) for path in paths}
+        found |= {path.absolute(): (label, path) for label, path in clips}
     return list(found.values())
+
+
+def clips_under(folder: Path) -> list[tuple[str, Path]]:
+    """Each with its label: the name of the sub-folder that it lies in."""
+    return [
+        (text_of(path.parent.name), path)
+        for path in sorted(folder.glob("*/**/*"))
+        if path.suffix.lower() in SUFFIXES
+        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+    ]
 
 
 def _read_arrays(path: Path) -> Clip:

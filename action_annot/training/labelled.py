@@ -7,19 +7,22 @@ from action_annot.actions.clip_actions import MIN_CLIP_S, is_long_enough
 from action_annot.annotation.clips import labelled_clips_of
 from action_annot.annotation.store import annotations_under
 from action_annot.model.clip import Clip
-from action_annot.sensors.clip_file import labelled_clips, read_clip
+from action_annot.sensors.clip_file import clips_under, labelled_clips, read_clip
 
 
 def read_labelled(
     folders: Sequence[Path], note: Callable[[str], object] = lambda text: None
 ) -> list[tuple[str, Clip]]:
-    annotations, others = list[Path](), list[Path]()
+    annotations: dict[Path, Path] = {}
+    files: dict[Path, tuple[str, Path]] = {}
     for folder in folders:
         inside = annotations_under(folder)
-        annotations += inside
-        others += [] if inside else [folder]
-    found = [(label, read_clip(path)) for label, path in labelled_clips(others)]
-    found += [entry for folder in dict.fromkeys(annotations) for entry in labelled_clips_of(folder)]
+        annotations |= {path.absolute(): path for path in inside}
+        for label, path in clips_under(folder) if inside else labelled_clips([folder]):
+            if not any(map(path.is_relative_to, inside)):
+                files[path.absolute()] = label, path
+    found = [(label, read_clip(path)) for label, path in files.values()]
+    found += [entry for folder in annotations.values() for entry in labelled_clips_of(folder)]
     clips = []
     for label, clip in found:
         if is_long_enough(clip):

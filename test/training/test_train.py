@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -67,6 +68,20 @@ def test_train_keeps_what_is_no_model_and_needs_two_labels(simulated_clips, tmp_
 def test_a_folder_of_annotations_gives_its_intervals_as_clips(annotated, short_walk):
     clips = read_labelled([annotated(short_walk).parent])
     assert max(clips, key=lambda entry: entry[1].duration_s)[0] == "walk"
+
+
+def test_clips_beside_annotations_are_read_too(annotated, short_walk, simulated_clips, tmp_path):
+    shutil.copytree(annotated(short_walk), tmp_path / "annotations" / "walk")
+    write_clip(tmp_path / "clips" / "winken" / "0.npz", simulated_clips["wave"][0])
+    assert {label for label, _ in read_labelled([tmp_path])} - {UNKNOWN} == {"walk", "winken"}
+
+
+def test_a_model_starts_from_the_shipped_one_and_so_learns_in_fewer_steps(simulated_clips):
+    clips = [(label, clip) for label, own in simulated_clips.items() for clip in own[:10]]
+    scratch, pretrained = (
+        train_on_clips(clips, Recipe(pretrained=switch, steps=30))[1].accuracy for switch in (False, True)
+    )
+    assert pretrained > scratch + 0.1
 
 
 def test_labels_that_differ_only_by_side_are_not_mirrored(simulated_clips):
