@@ -27,7 +27,7 @@ class Crop:
     @classmethod
     def towards(cls, lens: Intrinsics, middle: Floats, top: Floats) -> Self:
         """The crop whose middle, and the middle of whose top edge, lie at these pixels."""
-        matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        matrix = lens.matrix
         ahead, up = (np.append((pixel - matrix[:2, 2]) / (lens.fx, lens.fy), 1) for pixel in (middle, top))
         ahead /= np.linalg.norm(ahead)
         up = up / max(up @ ahead, _MIN_TOP_COSINE) - ahead

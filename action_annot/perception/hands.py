@@ -96,11 +96,8 @@ class HandTracker:
         bones = np.diff(joints[[SHOULDERS[side], ELBOWS[side], WRISTS[side]]], axis=0)
         if not unit(bones)[:, 2].mean() > _HANGING_RISE:
             return None
-        guess, path, stamp_ns = (
-            straight_hands(joints)[side],
-            self._paths.get((person, side)),
-            frame_set.stamp_ns,
-        )
+        guess, path = straight_hands(joints)[side], self._paths.get((person, side))
+        stamp_ns = frame_set.stamp_ns
         for sensor in self._in_range(guess, foreground, path.sensor if path else None):
             # Live, asking for a frame decodes it.
             if not (frame := frame_set.frames.get(sensor.name)):

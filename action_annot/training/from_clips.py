@@ -16,7 +16,7 @@ from action_annot.training.action_training import Trainer
 Labelled = Sequence[tuple[str, Clip]]
 
 _HELD_OUT_SHARE, _FIRST_SHARE = 0.2, 0.4
-_STEPS_PER_CLIP, _STEPS = 2, (1200, 12000)
+_STEPS_PER_ROOT_OF_CLIPS, _STEPS = 150, (1200, 12000)
 
 
 def train_on_clips(
@@ -26,7 +26,7 @@ def train_on_clips(
     if len(names := {label for label, _ in clips}) < 2:
         found = f"only of {names.pop()}" if names else "of none"
         raise ClipError(f"Training needs clips of two labels or more, and found clips {found}.")
-    steps = recipe.steps or int(np.clip(_STEPS_PER_CLIP * len(clips), *_STEPS))
+    steps = recipe.steps or int(np.clip(_STEPS_PER_ROOT_OF_CLIPS * np.sqrt(len(clips)), *_STEPS))
     kept, held_out = _split(clips)
     trainer, done = Trainer(_takes(clips), recipe, {}), count(1)
     first_steps = round(_FIRST_SHARE * steps)
