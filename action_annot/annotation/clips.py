@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from action_annot.actions.windows import resample
 from action_annot.annotation.history import History
 from action_annot.annotation.meetings import TrackPath
 from action_annot.annotation.store import Annotation
@@ -163,10 +164,6 @@ def _with_hands(skeleton: Skeleton | None) -> Floats:
 
 def _resampled(stamps_ns: Ints, values: Floats, at_ns: Ints, period_ns: int) -> Floats:
     """Between the neighbours in time. NaN in a gap of the track."""
-    at_ns = at_ns.clip(stamps_ns[0], stamps_ns[-1])
-    after = np.searchsorted(stamps_ns, at_ns)
-    before = np.where(stamps_ns[after] == at_ns, after, after - 1)
-    gaps_ns = stamps_ns[after] - stamps_ns[before]
-    shares = (at_ns - stamps_ns[before]) / np.maximum(gaps_ns, 1)
-    shares[gaps_ns > max(_MAX_BRIDGED_S * NS_PER_S, _MAX_BRIDGED_PERIODS * period_ns)] = np.nan
-    return values[before] + shares[:, None, None] * (values[after] - values[before])
+    times_s, at_s = ((one - stamps_ns[0]) / NS_PER_S for one in (stamps_ns, at_ns))
+    longest_s = max(_MAX_BRIDGED_S, _MAX_BRIDGED_PERIODS * period_ns / NS_PER_S)
+    return resample(times_s, values, at_s.clip(0, times_s[-1]), longest_s, max_hold_s=0)

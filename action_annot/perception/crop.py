@@ -35,7 +35,7 @@ class Crop:
         reach = np.linalg.norm(up)
         down = -up / reach
         turn = np.column_stack([cross(down, ahead), down, ahead])
-        return cls(turn, matrix @ turn * (reach, reach, 1))
+        return cls(turn, matrix @ turn * np.array([reach, reach, 1]))
 
     def to_pixels(self, coordinates: Floats) -> Floats:
         """Crop coordinates (n, 2) to the image's pixels (n, 2)."""
