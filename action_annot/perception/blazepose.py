@@ -16,6 +16,10 @@ from action_annot.perception.pose_network import CropOf, Detection, Landmarks
 from action_annot.perception.runtime import ov
 from action_annot.perception.weights import DETECTOR, LANDMARKS, weights_path
 
+# One thread for each crop: these networks are too small to gain from more. The precision is OpenVINO's
+# choice, which is bfloat16 on a CPU that has it.
+CPU_OPTIONS = {"NUM_STREAMS": 2, "INFERENCE_NUM_THREADS": 2, "ENABLE_CPU_PINNING": False}
+
 _LANDMARKS_PX, _DETECTOR_PX, _HEATMAP_PX = 256, 224, 64
 _FRAMING_MARGIN = 1.25
 _FRAMING_LANDMARKS = [33, 34]
@@ -73,9 +77,7 @@ def _read(path: Path, outputs: Sequence[int], lowest: int) -> Any:
 
 
 def _on_cpu(model: Any) -> Runner:
-    # One thread for each crop: these networks are too small to gain from more.
-    options = {"NUM_STREAMS": 2, "INFERENCE_NUM_THREADS": 2, "ENABLE_CPU_PINNING": False}
-    compiled, requests = ov.Core().compile_model(model, "CPU", options), list[Any]()
+    compiled, requests = ov.Core().compile_model(model, "CPU", CPU_OPTIONS), list[Any]()
 
     def run(images: Iterable[Image]) -> list[list[Floats]]:
         started: list[Any] = []

@@ -1,6 +1,7 @@
-"""The code of `--device cuda`, with ONNX Runtime's CPU provider in the place of its CUDA one."""
+"""`--device cuda`. Without the `cuda` extra, ONNX Runtime's CPU provider stands in for its CUDA one."""
 
 import json
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from action_annot.actions.network import SHIPPED, Network, _load
 from action_annot.annotation.store import Annotation
 from action_annot.model.cell import Cell
 from action_annot.model.device import VARIABLE
-from action_annot.perception import cuda
+from action_annot.perception import blazepose, cuda
 from action_annot.perception.blazepose import BlazePose
 from action_annot.perception.crop import Crop
 from action_annot.perception.runtime import ov
@@ -24,12 +25,14 @@ def no_trace(monkeypatch):
 
 
 @pytest.fixture
-def stand_in(monkeypatch):
-    monkeypatch.setattr(cuda, "PROVIDER", "CPUExecutionProvider")
-    monkeypatch.setattr(cuda, "OPTIONS", {})
+def gpu(monkeypatch):
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
+    if cuda.PROVIDER not in import_module("onnxruntime").get_available_providers():
+        monkeypatch.setattr(cuda, "PROVIDER", "CPUExecutionProvider")
+        monkeypatch.setattr(cuda, "OPTIONS", {})
 
 
-def test_a_batch_of_crops_gives_what_each_gives_on_the_cpu(stand_in, monkeypatch, network, short_walk):
+def test_a_batch_of_crops_gives_what_each_gives_on_the_cpu(gpu, monkeypatch, short_walk):
     truth = json.loads((short_walk / "truth.jsonl").read_text().splitlines()[0])["objects"][0]
     with open_recording(short_walk, Cell()) as recording:
         frames, crops = recording.decode(next(recording.groups(recording.span()))).frames, []
@@ -37,6 +40,8 @@ def test_a_batch_of_crops_gives_what_each_gives_on_the_cpu(stand_in, monkeypatch
             left, top, right, bottom = truth["boxes"][sensor.name]
             middle, above = np.array([[(left + right) / 2, row] for row in ((top + bottom) / 2, top - 20)])
             crops.append((frames[sensor.name].colour(), Crop.towards(sensor.view.intrinsics, middle, above)))
+    monkeypatch.setitem(blazepose.CPU_OPTIONS, "INFERENCE_PRECISION_HINT", "f32")
+    network = BlazePose()
     monkeypatch.setenv(VARIABLE, "cuda")
     batched = BlazePose()
     for one, other in zip(batched.estimate(crops), network.estimate(crops), strict=True):
@@ -49,7 +54,7 @@ def test_a_batch_of_crops_gives_what_each_gives_on_the_cpu(stand_in, monkeypatch
 
 
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.onnx")), ids=lambda path: path.stem)
-def test_each_action_network_gives_what_it_gives_on_the_cpu(stand_in, monkeypatch, path):
+def test_each_action_network_gives_what_it_gives_on_the_cpu(gpu, monkeypatch, path):
     kind, rng = _load(path.read_bytes(), "cpu")[0]["kind"], np.random.default_rng(0)
     shapes = [list(one.partial_shape)[1:] for one in ov.Core().read_model(path).inputs]
     batches = [rng.normal(0, 0.3, (3, *(side.get_length() for side in shape))) for shape in shapes]
@@ -59,7 +64,7 @@ def test_each_action_network_gives_what_it_gives_on_the_cpu(stand_in, monkeypatc
         np.testing.assert_allclose(one, other, atol=1e-3, rtol=1e-3)
 
 
-def test_annotate_finds_the_same(stand_in, command, short_walk, annotated, tmp_path):
+def test_annotate_finds_the_same(gpu, command, short_walk, annotated, tmp_path):
     options = "--background", annotated(short_walk), "--end", 1
     assert command("annotate", short_walk, "-o", tmp_path, "--device", "cuda", *options).code == 0
     with Annotation(tmp_path / short_walk.name) as one, Annotation(annotated(short_walk)) as other:
