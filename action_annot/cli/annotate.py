@@ -27,7 +27,7 @@ def annotate(
     bags: Annotated[
         list[Path],
         Argument(
-            metavar="BAG...", help="Recordings, or folders to search for them. Annotations are relabelled."
+            metavar="BAG", help="Recordings, or folders to search for them. Annotations are relabelled."
         ),
     ],
     output: Annotated[

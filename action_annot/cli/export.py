@@ -22,7 +22,7 @@ def _selects(*names: str, metavar: str | None = None, help: str) -> Any:
 def export(
     folders: Annotated[
         list[Path],
-        Argument(metavar="ANNOTATION...", help="Folders that `annotate` wrote, or a folder of them."),
+        Argument(metavar="ANNOTATION", help="Folders that `annotate` wrote, or a folder of them."),
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="PATH", help="The file or folder to write.")],
     form: Annotated[str, Option("--format", metavar="NAME", help=_FORMATS_HELP)] = "jsonl",

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def recognize(
-    clips: Annotated[list[str], Argument(metavar="CLIP...", help=".npz, BVH or AMC files.")],
+    clips: Annotated[list[str], Argument(metavar="CLIP", help=".npz, BVH or AMC files.")],
     model: ModelFile = None,
     examples: ExampleFolder = None,
     labels: Annotated[str, Option(metavar="A,B", help="Choose among these labels only.")] = "",

@@ -14,7 +14,7 @@ _DEFAULT = Recipe()
 def train(
     folders: Annotated[
         list[Path],
-        Argument(metavar="FOLDER...", help="Annotations, or folders with a sub-folder of clips per label."),
+        Argument(metavar="FOLDER", help="Annotations, or folders with a sub-folder of clips per label."),
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     test: Annotated[
