@@ -11,7 +11,7 @@ from action_annot.model.arrays import Floats, Image
 from action_annot.model.cell import Cell
 from action_annot.model.errors import CellFileError
 from action_annot.model.snapshot import PixelBox
-from action_annot.perception.hub import loading
+from action_annot.perception.hub import load_network
 
 _PICTURES = ".jpg", ".jpeg", ".png", ".bmp", ".webp"
 _SIDE_PX = 256
@@ -91,7 +91,9 @@ def _picture(image: Image) -> Any:
 
 
 def _pipeline(task: str, model: str) -> Any:
-    with loading(model, task, "detector" if task == "object-detection" else "items"):
+    def load(source: str) -> Any:
         from transformers import pipeline
 
-        return pipeline(task, model, device="cpu")
+        return pipeline(task, source, device="cpu")
+
+    return load_network(model, task, "detector" if task == "object-detection" else "items", load)

@@ -1,13 +1,14 @@
 """ViTPose, run with `transformers`. It comes with the `vitpose` extra."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from action_annot.model.arrays import Floats
 from action_annot.model.device import Device, chosen_device
 from action_annot.model.errors import DeviceError, WeightsError
-from action_annot.perception.hub import loading
+from action_annot.perception.hub import load_network
 from action_annot.perception.pose_network import CropOf, Detection, Landmarks, PoseNetwork
 
 _COCO_KEYPOINTS, _COCO_EXPERT = 17, 0
@@ -25,7 +26,8 @@ class ViTPose:
 
     def __init__(self, model: str, detector: PoseNetwork) -> None:
         self._detector, self._device = detector, chosen_device()
-        with loading(model, "pose estimation", "vitpose"):
+
+        def load(source: str) -> Any:
             import torch
             from transformers import AutoConfig, VitPoseForPoseEstimation
 
@@ -33,12 +35,13 @@ class ViTPose:
                 raise DeviceError(
                     f"torch finds no GPU for {model}. Install its CUDA build, or use --device cpu."
                 )
-            config = AutoConfig.from_pretrained(model)
+            config = AutoConfig.from_pretrained(source)
             if config.model_type != "vitpose" or config.num_labels != _COCO_KEYPOINTS:
                 raise WeightsError(f"{model} is not a ViTPose with COCO's 17 keypoints. Give one that is.")
-            self._network = VitPoseForPoseEstimation.from_pretrained(model, dtype=torch.float32)
-        self._network.to(self._device.value)
-        self._height, self._width = config.backbone_config.image_size
+            return VitPoseForPoseEstimation.from_pretrained(source, dtype=torch.float32)
+
+        self._network = load_network(model, "pose estimation", "vitpose", load).to(self._device.value)
+        self._height, self._width = self._network.config.backbone_config.image_size
 
     def estimate(self, crops: Sequence[CropOf]) -> list[Landmarks]:
         import torch
