@@ -31,8 +31,8 @@ from action_annot.sensors.topic_names import info_topic
 from action_annot.wire.geometry import stamp_ns
 
 _LOOK_S, _PATIENCE_S, _LISTEN_S = 0.25, 10.0, 3.0
-# For DDS to find the other nodes, and to match new subscriptions.
-_DISCOVERY_S, _MATCHING_S = 2.5, 1.0
+# For DDS to find the other nodes, which announce themselves only every 3 s, and to match new subscriptions.
+_DISCOVERY_S, _MATCHING_S = 5.0, 1.0
 _MAX_LATENCY_S = 0.25
 _AREAS = {"Topic": "topics", "QoS": "QoS", "TF": "TF"}
 _GRADES = {Level.OK: Grade.OK, Level.DEGRADED: Grade.WARNING, Level.BLIND: Grade.FAULT}
