@@ -8,8 +8,13 @@ foreach(package ament_cmake ament_cmake_python rosidl_default_generators ${inter
   find_package(${package} REQUIRED)
 endforeach()
 
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${interface_packages})
+# CMAKE_UNITY_BUILD halves the time by compiling each library as one file. These two libraries' files clash.
+set_target_properties(
+  ${PROJECT_NAME}__rosidl_generator_c ${PROJECT_NAME}__rosidl_typesupport_introspection_cpp
+  PROPERTIES UNITY_BUILD OFF)
 
 # rosidl owns the Python package and its top __init__.py, so our sub-packages are laid beside its own.
 install(DIRECTORY action_annot/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME}

@@ -40,6 +40,7 @@ class BuildWithCMake(build_ext):
         settings = {
             "CMAKE_INSTALL_PREFIX": folder / "prefix",
             "CMAKE_BUILD_TYPE": "Release",
+            "CMAKE_UNITY_BUILD": "ON",  # Not for colcon, where rosidl's version is not pinned.
             "BUILD_TESTING": "OFF",
             "Python3_EXECUTABLE": sys.executable,
         }
