@@ -8,10 +8,9 @@ foreach(package ament_cmake ament_cmake_python rosidl_default_generators ${inter
   find_package(${package} REQUIRED)
 endforeach()
 
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${interface_packages})
-# CMAKE_UNITY_BUILD halves the time by compiling each library as one file. These two libraries' files clash.
+# setup.py compiles each library as one file. In these two, the files' definitions clash.
 set_target_properties(
   ${PROJECT_NAME}__rosidl_generator_c ${PROJECT_NAME}__rosidl_typesupport_introspection_cpp
   PROPERTIES UNITY_BUILD OFF)

@@ -40,7 +40,9 @@ class BuildWithCMake(build_ext):
         settings = {
             "CMAKE_INSTALL_PREFIX": folder / "prefix",
             "CMAKE_BUILD_TYPE": "Release",
-            "CMAKE_UNITY_BUILD": "ON",  # Not for colcon, where rosidl's version is not pinned.
+            # Halves the time. Not for colcon, where rosidl's version is not pinned.
+            "CMAKE_UNITY_BUILD": "ON",
+            "CMAKE_UNITY_BUILD_BATCH_SIZE": 0,
             "BUILD_TESTING": "OFF",
             "Python3_EXECUTABLE": sys.executable,
         }
